@@ -1,0 +1,1 @@
+"""What runs on the Pi. Never imports training or TensorFlow."""

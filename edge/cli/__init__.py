@@ -1,0 +1,1 @@
+"""Parsing and printing only. Heavy modules are imported inside the commands."""

@@ -1,0 +1,55 @@
+"""Runs a TFLite file, on whichever name the runtime has here."""
+
+import threading
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.frames import Floats
+
+if find_spec("ai_edge_litert"):
+    from ai_edge_litert.interpreter import Interpreter
+else:
+    from tflite_runtime.interpreter import Interpreter
+
+
+class Network:
+    """Safe to call from several threads: each gets an interpreter of its own."""
+
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        self._local = threading.local()
+
+    def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
+        """Run one sample, given without a batch axis.
+
+        An input that already has the tensor's type goes in as it is; any other is quantised.
+        """
+        if not hasattr(self._local, "loaded"):
+            loaded = Interpreter(model_content=self._content, num_threads=1)
+            loaded.allocate_tensors()
+            self._local.loaded = loaded, loaded.get_input_details(), loaded.get_output_details()
+        interpreter, input_details, output_details = self._local.loaded
+        for tensor, values in zip(input_details, inputs, strict=True):
+            interpreter.set_tensor(tensor["index"], _quantised(values, tensor)[np.newaxis])
+        interpreter.invoke()
+        return [_real(interpreter.get_tensor(out["index"])[0], out) for out in output_details]
+
+
+def _quantised(values: NDArray[Any], tensor: dict[str, Any]) -> NDArray[Any]:
+    scale, zero_point = tensor["quantization"]
+    if scale and values.dtype != tensor["dtype"]:
+        limits = np.iinfo(tensor["dtype"])
+        values = np.clip(np.rint(values / scale) + zero_point, limits.min, limits.max)
+    return values.astype(tensor["dtype"], copy=False)
+
+
+def _real(values: NDArray[Any], tensor: dict[str, Any]) -> Floats:
+    scale, zero_point = tensor["quantization"]
+    real: Floats = values.astype(np.float32)
+    if scale:
+        real -= zero_point
+        real *= scale
+    return real

@@ -1,0 +1,1 @@
+"""Topics, the publisher and Home Assistant."""

@@ -1,0 +1,59 @@
+"""What was measured of one plant at one moment. Stored, so new fields need defaults."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from msgspec import Struct
+
+Flag = Literal["empty", "touching", "cut_off"]
+
+
+class Colour(Struct, frozen=True):
+    """The leaves' mean colour in CIELAB."""
+
+    lightness: float
+    a: float
+    b: float
+
+
+class Observation(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    plant: str
+    taken: datetime  # the rig's local wall clock, with no zone
+
+    # Why a frame that was expected gives no evidence, in a grower's words.
+    photo_problem: str | None = None
+    thermal_problem: str | None = None
+    flags: tuple[Flag, ...] = ()
+
+    cover: float | None = None  # the plant's share of the photo; None unless the photo is usable
+    colour: Colour | None = None
+
+    canopy_c: float | None = None  # None unless the thermal frame is usable and in degrees
+    canopy_spread_c: float | None = None
+    minus_contour_c: float | None = None  # the canopy less the band along its outline
+    surroundings_c: float | None = None  # the typical temperature of what is not plant
+    alignment_quality: float | None = None
+    thermal_digest: str | None = None  # equal digests mean a frozen camera
+    photo_digest: str | None = None
+
+    wet_c: float | None = None
+    dry_c: float | None = None
+    cwsi: float | None = None  # from wet and dry surfaces in this frame; holds for raw counts too
+    air_c: float | None = None
+    humidity_percent: float | None = None
+
+    @property
+    def day(self) -> date:
+        return self.taken.date()
+
+    @property
+    def has_photo(self) -> bool:
+        return self.cover is not None
+
+    @property
+    def has_thermal(self) -> bool:
+        return self.canopy_c is not None or self.cwsi is not None
+
+    @property
+    def problems(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (self.photo_problem, self.thermal_problem))))

@@ -1,0 +1,1 @@
+"""File names, picture and temperature files, and the archive."""

@@ -1,0 +1,1 @@
+"""The HTML page, the bench map and the CSV export."""

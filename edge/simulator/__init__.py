@@ -1,0 +1,1 @@
+"""A rendered bench, for the demo, tests and training."""

@@ -1,0 +1,1 @@
+"""SQLite: observations, verdicts and the outbox."""

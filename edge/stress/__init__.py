@@ -1,0 +1,1 @@
+"""From measured plants to verdicts and alerts. No I/O but loading a bundle."""

@@ -1,0 +1,1 @@
+"""From frames to measured plants: checks, segmentation, alignment, measures."""

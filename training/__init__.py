@@ -1,0 +1,1 @@
+"""Makes the models. Only this package may import TensorFlow."""
