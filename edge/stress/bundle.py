@@ -1,0 +1,163 @@
+"""A trained bundle: loading it, and asking its models about a plant."""
+
+import hashlib
+import zlib
+from collections.abc import Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.errors import InputError
+from edge.frames import PlantFrames
+from edge.interpreter import Network
+from edge.observation import Observation
+from edge.stress.familiar import TRAITS
+from edge.stress.manifest import FORMAT, MANIFEST_NAME, Camera, Manifest, Model
+from edge.stress.vote import Ballot, vote
+from edge.verdict import Verdict
+
+DEMO_BUNDLE = Path(__file__).resolve().parents[1] / "assets" / "demo"
+FRAME_WORDS: dict[Camera, str] = {"rgb": "photo", "thermal": "thermal frame"}
+
+T = TypeVar("T")
+
+
+class _Array(msgspec.Struct, array_like=True):
+    dtype: str
+    shape: tuple[int, ...]
+    data: bytes
+
+    @classmethod
+    def pack(cls, values: NDArray[Any]) -> "_Array":
+        return cls(values.dtype.str, values.shape, zlib.compress(values.tobytes(), 1))
+
+    def unpack(self) -> NDArray[Any]:
+        return np.frombuffer(zlib.decompress(self.data), self.dtype).reshape(self.shape)
+
+
+class _Encoded(msgspec.Struct, array_like=True):
+    """What is stored of one sighting. Only the bundle that wrote it can read it."""
+
+    arrays: dict[str, _Array] = {}  # by model
+    familiar: dict[Camera, bool] = {}  # for each camera that saw the plant
+
+
+_decode = msgspec.msgpack.Decoder(_Encoded).decode
+
+
+class Bundle:
+    def __init__(self, manifest: Manifest, files: Mapping[str, bytes]) -> None:
+        self.manifest = manifest
+        self.files = files
+        self.id = hashlib.sha256(msgspec.json.encode(manifest)).hexdigest()[:16]
+        self.history_days = max(
+            max(model.days, model.cues.days if model.cues else 1) for model in manifest.models
+        )
+        self._networks = {name: Network(content) for name, content in files.items()}
+
+    def encode(self, observation: Observation, frames: PlantFrames) -> bytes:
+        """Reduce a sighting to what later days need of it. Thread-safe."""
+        encoded = _Encoded()
+        for camera, familiar in self.manifest.familiar.items():
+            traits = TRAITS[camera](frames)
+            if traits is not None:
+                encoded.familiar[camera] = familiar.distance(traits) <= familiar.limit
+        for model in self.manifest.models:
+            if not encoded.familiar.get(model.camera, True):
+                continue
+            picture = model.picture.draw(frames)
+            if picture is not None:
+                stored = self._networks[model.encoder](picture)[0] if model.encoder else picture
+                encoded.arrays[model.name] = _Array.pack(stored)
+        return msgspec.msgpack.encode(encoded)
+
+    def classify(
+        self, history: Sequence[tuple[Observation, bytes]], morning: Sequence[Observation]
+    ) -> Ballot:
+        """The ballot for the last day of one plant's history, which is oldest first.
+
+        Empty bytes stand for a day that this bundle did not encode.
+        """
+        seen = {each.day: _decode(stored) if stored else _Encoded() for each, stored in history}
+        today = history[-1][0].day
+        ballot = Ballot()
+        for model in self.manifest.models:
+            if why := _why_silent(model, list(seen.values())):
+                ballot.silent[model.name] = why
+                continue
+            arrays = {d: e.arrays[model.name] for d, e in seen.items() if model.name in e.arrays}
+            shares = joined([array.unpack() for array in last_days(arrays, today, model.days)])
+            if model.head:
+                observations = [each for each, _ in history]
+                cues = [model.cues.measure(observations, morning)] if model.cues else []
+                shares = self._networks[model.head](shares, *cues)[0]
+            ballot.shares[model.name] = tuple(round(share, 4) for share in shares.ravel().tolist())
+        return ballot
+
+    def vote(self, ballots: Mapping[date, Ballot], day: date, window_days: int) -> Verdict:
+        return vote(self.manifest, ballots, day, window_days)
+
+
+def _why_silent(model: Model, seen: Sequence[_Encoded]) -> str | None:
+    # One warm blob is much like another, so the latest photo decides whether the plant is foreign.
+    photos = [day.familiar["rgb"] for day in seen if "rgb" in day.familiar]
+    if photos and not photos[-1]:
+        return "the photo is unlike those the models learned from"
+    if not seen[-1].familiar.get(model.camera, True):
+        return f"the {FRAME_WORDS[model.camera]} is unlike those the models learned from"
+    if model.name not in seen[-1].arrays:
+        return "no usable photo" if model.camera == "rgb" else "no usable thermal frame in degrees"
+    return None
+
+
+def last_days(by_day: Mapping[date, T], today: date, days: int) -> list[T]:
+    """One item for each of the last days, oldest first. A missing day repeats the day after it."""
+    items = [by_day[today]]
+    for back in range(1, days):
+        items.append(by_day.get(date.fromordinal(today.toordinal() - back), items[-1]))
+    return items[::-1]
+
+
+def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """A head's input: pictures side by side, or a row of features for each day."""
+    return np.concatenate(arrays, axis=1) if arrays[0].ndim == 3 else np.stack(arrays)
+
+
+def load_bundle(folder: Path) -> Bundle:
+    manifest = _read_manifest(folder / MANIFEST_NAME)
+    files = {}
+    for name in (name for model in manifest.models for name in model.files):
+        path = folder / name
+        if not path.is_file():
+            raise InputError(f"{path} is missing: copy the whole bundle again")
+        files[name] = path.read_bytes()
+        if hashlib.sha256(files[name]).hexdigest() != manifest.sha256.get(name):
+            raise InputError(f"{path} is damaged (its checksum is wrong): copy the bundle again")
+    return Bundle(manifest, files)
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def _read_manifest(path: Path) -> Manifest:
+    if not path.is_file():
+        raise InputError(
+            f"{path.parent} is not a bundle, as it holds no {MANIFEST_NAME}: "
+            "name the folder that edge-train fit wrote"
+        )
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        found = msgspec.json.decode(text, type=_Versioned).format
+        if found > FORMAT:
+            raise InputError(
+                f"{path} is too new: it has format {found} and this edge-capture reads up to "
+                f"{FORMAT}. Upgrade edge-capture"
+            )
+        return msgspec.json.decode(text, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is damaged ({error}): copy the bundle again") from error

@@ -1,0 +1,70 @@
+"""Whether a frame is like those that a bundle learned from."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from msgspec import Struct
+
+from edge.frames import Floats, PlantFrames
+from edge.stress.pictures import LEVELS_PER_DEGREE, PhotoCrop, ThermalCrop
+
+_PHOTO, _THERMAL = PhotoCrop(96, 96, 128), ThermalCrop(64, 64, 64)
+_SQUARE = np.ones((3, 3), np.uint8)
+
+
+class Familiar(Struct, frozen=True, forbid_unknown_fields=True):
+    """An ellipsoid around the training frames' traits."""
+
+    centre: tuple[float, ...]
+    whitening: tuple[tuple[float, ...], ...]
+    limit: float
+
+    def distance(self, traits: Floats) -> float:
+        return float(np.linalg.norm(np.array(self.whitening) @ (traits - self.centre)))
+
+
+def photo_traits(frames: PlantFrames) -> Floats | None:
+    """The leaves' colour, its spread, their texture, and the plant's size and raggedness."""
+    picture = _PHOTO.draw(frames)
+    if picture is None:
+        return None
+    plant = (cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) > 0).view(np.uint8)
+    inner = cv2.erode(plant, _SQUARE)
+    colours = cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb)
+    mean, spread = (part.ravel() for part in cv2.meanStdDev(colours, mask=plant))
+    texture = cv2.mean(cv2.convertScaleAbs(cv2.Laplacian(colours, cv2.CV_16S)), inner)[:3]
+    light = mean[0] + 8
+    return np.array(
+        [
+            np.log(light),
+            *(4 * (mean[1:] - 128) / light),
+            *np.log((spread + 0.5) / light),
+            *np.log((np.array(texture) + 0.5) / light),
+            *_shape(cv2.countNonZero(plant), cv2.countNonZero(inner)),
+        ],
+        np.float32,
+    )
+
+
+def thermal_traits(frames: PlantFrames) -> Floats | None:
+    """Pattern and shape, but not warmth: a plant hotter than any in the trial must be judged."""
+    picture = _THERMAL.draw(frames)
+    if picture is None:
+        return None
+    plant = (picture > 0).view(np.uint8)
+    spread = cv2.meanStdDev(picture, mask=plant)[1].item() / LEVELS_PER_DEGREE
+    inner = cv2.erode(plant, _SQUARE)
+    shape = _shape(cv2.countNonZero(plant), cv2.countNonZero(inner))
+    return np.array([np.log(spread + 0.1), *shape], np.float32)
+
+
+def _shape(area: int, inner_area: int) -> tuple[float, float]:
+    log_side = np.log(area + 1) / 2
+    return log_side, np.log(area - inner_area + 1) - log_side
+
+
+TRAITS: dict[str, Callable[[PlantFrames], Floats | None]] = {
+    "rgb": photo_traits,
+    "thermal": thermal_traits,
+}

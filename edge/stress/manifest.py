@@ -1,0 +1,80 @@
+"""bundle.json: everything about a bundle but its networks' weights."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from edge.stress.cues import Cues
+from edge.stress.familiar import Familiar
+from edge.stress.paper_pictures import MaskedPhoto, MaskedThermal, WholePhoto
+from edge.stress.pictures import PhotoCrop, ThermalCrop
+
+FORMAT = 1
+MANIFEST_NAME = "bundle.json"
+MIN_CLASSES, MAX_CLASSES = 2, 8
+
+Camera = Literal["rgb", "thermal"]
+Picture = PhotoCrop | ThermalCrop | MaskedPhoto | MaskedThermal | WholePhoto
+FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*\.tflite$")]
+
+
+class _Part(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Class(_Part, frozen=True, kw_only=True):
+    label: str
+    stress: Literal["none", "mild", "moderate", "severe"]
+
+
+class Model(_Part, frozen=True, kw_only=True):
+    """One voter. The last of its networks gives a probability for each class.
+
+    Each frame is drawn as `picture` and passes the `encoder`, if any, and the result is stored.
+    The `head`, if any, reads what was stored on the last `days` days, and then the `cues`.
+    """
+
+    name: str
+    picture: Picture
+    encoder: FileName | None = None
+    head: FileName | None = None
+    days: Annotated[int, Meta(ge=1, le=64)] = 1
+    cues: Cues | None = None
+    weight: Annotated[int, Meta(ge=1)] = 1  # the paper's P (thermal) or Q (RGB)
+
+    def __post_init__(self) -> None:
+        if not self.files:
+            raise ValueError("a model needs an encoder or a head")
+
+    @property
+    def camera(self) -> Camera:
+        return "thermal" if isinstance(self.picture, ThermalCrop | MaskedThermal) else "rgb"
+
+    @property
+    def files(self) -> list[str]:
+        return [name for name in (self.encoder, self.head) if name]
+
+
+class Provenance(_Part, frozen=True, kw_only=True):
+    recipe: str
+    seed: int
+    software: str
+    recordings: tuple[str, ...]  # folder names, never paths
+    simulated: bool
+    plants: int
+    plant_days: int
+    data_sha256: str
+
+
+class Manifest(_Part, frozen=True, kw_only=True):
+    format: int = FORMAT
+    classes: Annotated[tuple[Class, ...], Meta(min_length=MIN_CLASSES, max_length=MAX_CLASSES)]
+    models: Annotated[tuple[Model, ...], Meta(min_length=1)]
+    vote: Literal["hard", "soft"]
+    familiar: dict[Camera, Familiar]
+    sha256: dict[FileName, str]
+    provenance: Provenance
+
+    @property
+    def labels(self) -> list[str]:
+        return [each.label for each in self.classes]

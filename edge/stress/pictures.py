@@ -1,0 +1,62 @@
+"""The pictures that the default networks see: the plant alone, centred, at its true size."""
+
+from typing import Annotated, Any
+
+import cv2
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+from edge.frames import Mask, Pixels, PlantFrames
+
+Side = Annotated[int, Meta(ge=8, le=1024)]
+LEVELS_PER_DEGREE = 16
+
+
+class _Crop(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
+    width: Side
+    height: Side
+    frame_side: Side  # the whole frame's long side at the crop's scale
+
+    def _cut(self, values: NDArray[Any], mask: Mask) -> tuple[NDArray[Any], NDArray[np.uint8]]:
+        """The values around the plant's centre, and its mask as 0 or 1."""
+        plant = mask.view(np.uint8)
+        left, top, width, height = cv2.boundingRect(plant)
+        step = max(mask.shape) / self.frame_side
+        to_frame = np.array(
+            [
+                [step, 0, left + (width - 1) / 2 - step * (self.width - 1) / 2],
+                [0, step, top + (height - 1) / 2 - step * (self.height - 1) / 2],
+            ]
+        )
+        # Halving first keeps fine texture from aliasing, at a fraction of INTER_AREA's cost.
+        to_values = to_frame
+        while to_values[0, 0] >= 2:
+            values, to_values = cv2.pyrDown(values), to_values / 2
+        size, inverse = (self.width, self.height), cv2.WARP_INVERSE_MAP
+        return (
+            cv2.warpAffine(values, to_values, size, flags=inverse | cv2.INTER_LINEAR),
+            cv2.warpAffine(plant, to_frame, size, flags=inverse | cv2.INTER_NEAREST).astype(
+                np.uint8, copy=False
+            ),
+        )
+
+
+class PhotoCrop(_Crop, frozen=True, tag="photo_crop"):
+    def draw(self, frames: PlantFrames) -> Pixels | None:
+        if frames.photo is None or frames.photo_mask is None:
+            return None
+        pixels, plant = self._cut(frames.photo, frames.photo_mask)
+        return cv2.bitwise_and(pixels, pixels, mask=plant).astype(np.uint8, copy=False)
+
+
+class ThermalCrop(_Crop, frozen=True, tag="thermal_crop"):
+    """The pattern of warmth over the leaves, with their mean at 128, so no offset shows."""
+
+    def draw(self, frames: PlantFrames) -> Pixels | None:
+        if frames.thermal is None or frames.thermal_mask is None or not frames.thermal.celsius:
+            return None
+        celsius, plant = self._cut(frames.thermal.values, frames.thermal_mask)
+        levels = (celsius - cv2.mean(celsius, plant)[0]) * LEVELS_PER_DEGREE + 128.5
+        picture: Pixels = np.clip(np.nan_to_num(levels), 1, 255).astype(np.uint8) * plant
+        return picture[..., np.newaxis]
