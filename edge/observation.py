@@ -1,6 +1,6 @@
 """What was measured of one plant at one moment. Stored, so new fields need defaults."""
 
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import Literal
 
 from msgspec import Struct
@@ -57,3 +57,11 @@ class Observation(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def problems(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (self.photo_problem, self.thermal_problem))))
+
+    def merit(self, start: time = time(7), end: time = time(10)) -> tuple[int, datetime]:
+        """A plant votes once a day, by its observation with the highest merit.
+
+        More evidence wins, then being inside the morning window, then being newer.
+        """
+        evidence = self.has_photo + self.has_thermal
+        return 2 * evidence + (start <= self.taken.time() <= end), self.taken

@@ -16,13 +16,13 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omi
     """A block of the config. Its __post_init__ may raise ValueError with a cure."""
 
 
-def check_name(name: str) -> None:
+def check_name(name: str, key: str = "name") -> None:
     """Names from the config become topic levels and file names."""
     if not (0 < len(name) <= 64 and name[0].isalnum()) or not all(
         letter.isalnum() or letter in "-_." for letter in name
     ):
         raise ValueError(
-            f"{name[:70]!r} cannot be a name: use up to 64 letters, digits, '-', '_' and '.', "
+            f"{key} {name[:70]!r} is not allowed: use up to 64 letters, digits, - _ and ., "
             "starting with a letter or digit"
         )
 
@@ -42,6 +42,10 @@ class Plant(Section, frozen=True, kw_only=True):
     region: Region | None = None  # in the photo, or in the thermal frame where there is no photo
     view: str | None = None  # plants with the same view share a picture
     at: tuple[float, float] | None = None  # the gantry's machine X and Y, in mm
+
+    def __post_init__(self) -> None:
+        if self.region:
+            check_region(self.region)
 
     @property
     def view_name(self) -> str:
@@ -98,6 +102,7 @@ class Scene(Section, frozen=True, kw_only=True):
     grid: Grid | None = None
     surfaces: Surfaces = Surfaces()
     alignment: Alignment | None = None  # given for a fixed, calibrated rig
+    segmenter: str | None = None  # a fine-tuned .tflite file, in place of the shipped one
 
     def views(self) -> dict[str, list[Plant]]:
         views: dict[str, list[Plant]] = {}

@@ -1,0 +1,50 @@
+"""Loads and observes a recording's frames, on all cores and in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import cv2
+
+from edge.recordings.load import load_shot
+from edge.recordings.scan import Recording, Shot
+from edge.roster import Roster
+from edge.scene import Alignment
+from edge.vision.calibrate import common_alignment
+from edge.vision.observe import Seen, observe, photo_side
+
+MAX_THREADS = 4  # each holds a picture and an interpreter of its own
+TRIAL_PAIRS = 4  # aligned from scratch, to learn whether the cameras are fixed to each other
+
+T = TypeVar("T")
+
+
+def observe_recording(
+    recording: Recording, work: Callable[[Shot, Seen], T]
+) -> Iterator[tuple[Shot, T]]:
+    """Yield each shot with what `work`, run in a worker thread, makes of it."""
+    scene, roster = recording.scene, Roster(recording.scene)
+
+    def look(shot: Shot, prior: Alignment | None) -> tuple[Shot, Alignment | None, T]:
+        plants = roster.plants_in(shot.view)
+        seen = observe(load_shot(shot, scene, photo_side(plants, scene)), plants, scene, prior)
+        return shot, seen.alignment, work(shot, seen)
+
+    shots = deque(shot for shot in recording.shots if roster.plants_in(shot.view))
+    threads = min(os.cpu_count() or 1, MAX_THREADS)
+    running: deque[Future[tuple[Shot, Alignment | None, T]]] = deque()
+    found: deque[Alignment] = deque(maxlen=TRIAL_PAIRS)
+    prior = None
+    cv2.setNumThreads(1)
+    with ThreadPoolExecutor(threads) as pool:
+        while shots or running:
+            # A fixed look-ahead, so that which shots get the prior never depends on the machine.
+            while shots and len(running) <= MAX_THREADS:
+                running.append(pool.submit(look, shots.popleft(), prior))
+            shot, alignment, result = running.popleft().result()
+            if prior is None and alignment is not None:
+                found.append(alignment)
+                prior = common_alignment(list(found)) if len(found) == TRIAL_PAIRS else None
+            yield shot, result

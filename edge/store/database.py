@@ -1,0 +1,73 @@
+"""Opens the database. Days are ISO text, and each `body` is the JSON of a struct."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from edge.errors import InputError
+from edge.store import outbox
+
+DATABASE_NAME = "state.sqlite"
+VERSION = 1
+
+_BY_PLANT_DAY = "day TEXT NOT NULL, plant TEXT NOT NULL"
+_SCHEMA = (
+    f"""CREATE TABLE observations ({_BY_PLANT_DAY}, merit INTEGER NOT NULL, taken TEXT NOT NULL,
+        body BLOB NOT NULL, PRIMARY KEY (day, plant)) WITHOUT ROWID""",
+    f"CREATE TABLE pictures ({_BY_PLANT_DAY}, photo BLOB, thermal BLOB, PRIMARY KEY (day, plant))",
+    f"""CREATE TABLE features ({_BY_PLANT_DAY}, bundle TEXT NOT NULL, data BLOB NOT NULL,
+        PRIMARY KEY (day, plant))""",
+    f"""CREATE TABLE ballots ({_BY_PLANT_DAY}, bundle TEXT NOT NULL, body BLOB NOT NULL,
+        PRIMARY KEY (day, plant)) WITHOUT ROWID""",
+    f"""CREATE TABLE states ({_BY_PLANT_DAY}, body BLOB NOT NULL,
+        PRIMARY KEY (day, plant)) WITHOUT ROWID""",
+    "CREATE INDEX states_by_plant ON states (plant, day)",
+    "CREATE TABLE latest (plant TEXT PRIMARY KEY, day TEXT NOT NULL) WITHOUT ROWID",
+    f"CREATE TABLE resets ({_BY_PLANT_DAY}, PRIMARY KEY (day, plant)) WITHOUT ROWID",
+    "CREATE TABLE days (day TEXT PRIMARY KEY, summary BLOB NOT NULL, carried BLOB NOT NULL)",
+    "CREATE TABLE alerts (id TEXT PRIMARY KEY, day TEXT NOT NULL, body BLOB NOT NULL)",
+    "CREATE INDEX alerts_by_day ON alerts (day)",
+    """CREATE TABLE digests (digest TEXT PRIMARY KEY, view TEXT NOT NULL, taken TEXT NOT NULL)
+        WITHOUT ROWID""",
+    """CREATE TABLE skipped (folder TEXT NOT NULL, file TEXT NOT NULL, reason TEXT NOT NULL,
+        PRIMARY KEY (folder, file))""",
+    """CREATE TABLE taken_in (folder TEXT NOT NULL, day TEXT NOT NULL, fingerprint TEXT NOT NULL,
+        PRIMARY KEY (folder, day))""",
+    "CREATE TABLE notes (name TEXT PRIMARY KEY, body BLOB NOT NULL)",
+)
+
+
+def connect(path: Path | None) -> sqlite3.Connection:
+    """With no path the database is private, and vanishes when it is closed."""
+    # "" rather than ":memory:", so that a long replay spills to disk and memory stays flat.
+    db = sqlite3.connect(path or "", isolation_level=None, timeout=30)
+    if path:
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = FULL")  # a commit must outlive a power cut
+    if _version(db) == 0:
+        with transaction(db):
+            if _version(db) == 0:  # another process may have got there first
+                for statement in (*_SCHEMA, *outbox.SCHEMA):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {VERSION}")
+    if _version(db) > VERSION:
+        db.close()
+        raise InputError(f"{path} was written by a newer edge-capture: upgrade this one")
+    return db
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+@contextlib.contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def copy_database(db: sqlite3.Connection, path: Path) -> None:
+    """A consistent copy, even while another process writes."""
+    db.execute("VACUUM INTO ?", (str(path),))

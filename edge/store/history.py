@@ -1,0 +1,89 @@
+"""Reads what is stored: for verdicts, the terminal, the report and the export."""
+
+import sqlite3
+from collections.abc import Iterator
+from datetime import date
+
+from msgspec.json import Decoder
+
+from edge.observation import Observation
+from edge.payloads import Alert, State, Summary
+from edge.scene import Plant
+from edge.store import notes
+
+_observation = Decoder(Observation).decode
+_state = Decoder(State).decode
+
+
+def judged_days(db: sqlite3.Connection) -> list[date]:
+    return [date.fromisoformat(day) for (day,) in db.execute("SELECT day FROM days ORDER BY day")]
+
+
+def last_judged_day(db: sqlite3.Connection) -> date | None:
+    (day,) = db.execute("SELECT max(day) FROM days").fetchone()
+    return date.fromisoformat(day) if day else None
+
+
+def plants(db: sqlite3.Connection) -> dict[str, Plant]:
+    """The plants that the rig lists or, if it lists none, all that it has judged."""
+    judged = (Plant(id=name) for (name,) in db.execute("SELECT plant FROM latest ORDER BY plant"))
+    return {plant.id: plant for plant in notes.PLANTS.get(db) or judged}
+
+
+def latest_states(db: sqlite3.Connection) -> list[State]:
+    """Each present plant's newest state. Its date may be older than the last judged day."""
+    present = plants(db)
+    rows = db.execute(
+        "SELECT plant, body FROM latest CROSS JOIN states USING (plant, day) ORDER BY plant"
+    )
+    return [_state(body) for plant, body in rows if plant in present]
+
+
+def states_on(db: sqlite3.Connection, day: date) -> list[State]:
+    rows = db.execute("SELECT body FROM states WHERE day = ? ORDER BY plant", (str(day),))
+    return [_state(body) for (body,) in rows]
+
+
+def observations_on(db: sqlite3.Connection, day: date) -> dict[str, Observation]:
+    rows = db.execute("SELECT plant, body FROM observations WHERE day = ?", (str(day),))
+    return {plant: _observation(body) for plant, body in rows}
+
+
+def plant_days(
+    db: sqlite3.Connection, plant: str, since: date = date.min
+) -> Iterator[tuple[State, Observation | None]]:
+    """One plant's days, oldest first. There is no observation on a day that it was missed."""
+    rows = db.execute(
+        """SELECT states.body, observations.body FROM states LEFT JOIN observations
+           USING (day, plant) WHERE plant = ? AND day >= ? ORDER BY day""",
+        (plant, str(since)),
+    )
+    for state, observation in rows:
+        yield _state(state), _observation(observation) if observation else None
+
+
+def pictures(db: sqlite3.Connection, plant: str, day: date) -> tuple[bytes | None, bytes | None]:
+    """The photo and thermal thumbnails."""
+    row = db.execute(
+        "SELECT photo, thermal FROM pictures WHERE day = ? AND plant = ?", (str(day), plant)
+    ).fetchone()
+    return row or (None, None)
+
+
+def summary_on(db: sqlite3.Connection, day: date) -> Summary | None:
+    row = db.execute("SELECT summary FROM days WHERE day = ?", (str(day),)).fetchone()
+    return Decoder(Summary).decode(row[0]) if row else None
+
+
+def alerts_between(db: sqlite3.Connection, first: date, last: date) -> list[Alert]:
+    rows = db.execute(
+        "SELECT body FROM alerts WHERE day BETWEEN ? AND ? ORDER BY day, rowid",
+        (str(first), str(last)),
+    )
+    decode = Decoder(Alert).decode
+    return [decode(body) for (body,) in rows]
+
+
+def skipped(db: sqlite3.Connection) -> Iterator[tuple[str, str]]:
+    """Each file that gave no evidence, as its path in the recording and the reason."""
+    yield from db.execute("SELECT file, reason FROM skipped ORDER BY folder, file")

@@ -1,0 +1,38 @@
+"""Single values that the rig must remember."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import date
+from typing import Generic, TypeVar
+
+import msgspec
+
+from edge.payloads import Health
+from edge.scene import Alignment, Plant
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Note(Generic[T]):
+    name: str
+    kind: type[T]
+
+    def get(self, db: sqlite3.Connection) -> T | None:
+        row = db.execute("SELECT body FROM notes WHERE name = ?", (self.name,)).fetchone()
+        return msgspec.json.decode(row[0], type=self.kind) if row else None
+
+    def put(self, db: sqlite3.Connection, value: T) -> None:
+        db.execute("REPLACE INTO notes VALUES (?, ?)", (self.name, msgspec.json.encode(value)))
+
+    def clear(self, db: sqlite3.Connection) -> None:
+        db.execute("DELETE FROM notes WHERE name = ?", (self.name,))
+
+
+ALIGNMENT = Note("alignment", Alignment)
+HEALTH = Note("health", Health)
+PLANTS = Note("plants", list[Plant])  # those that the config lists; empty when it lists none
+JUDGE_FROM = Note("judge_from", date)  # the first day with observations that no verdict has used
+ROUND_DONE = Note("round_done", date)  # the last day whose scheduled round ended or was missed
+FAULTS = Note("faults", dict[str, date])  # the rig's present faults, and when each last alerted
+SYNCED_BOOT = Note("synced_boot", str)  # the last boot during which the network set the clock
