@@ -1,0 +1,1 @@
+"""How good a bundle is, on plants that it has never seen."""
