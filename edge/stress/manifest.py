@@ -57,11 +57,12 @@ class Model(_Part, frozen=True, kw_only=True):
 
 class Provenance(_Part, frozen=True, kw_only=True):
     recipe: str
+    options: dict[str, str]
     seed: int
     software: str
     recordings: tuple[str, ...]  # folder names, never paths
     simulated: bool
-    plants: int
+    learned_from: tuple[str, ...]  # the plants or groups that trained or chose anything
     plant_days: int
     data_sha256: str
 

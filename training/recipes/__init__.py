@@ -1,0 +1,1 @@
+"""Ways to train a bundle. Each module's `train` is a Recipe."""
