@@ -1,0 +1,102 @@
+"""Edges, which are all that a photo and a thermal frame have in common.
+
+A leaf may be warmer than the floor and cooler than the soil, so only an edge's direction counts.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.frames import Floats, Mask, Pixels
+from edge.vision.masks import as_bytes, bounds, grown, median
+from edge.vision.placement import Points, within
+
+
+def gradient(picture: NDArray[Any]) -> Points:
+    across = cv2.Sobel(picture, cv2.CV_32F, 1, 0, scale=1 / 8)
+    down = cv2.Sobel(picture, cv2.CV_32F, 0, 1, scale=1 / 8)
+    return cv2.merge([across, down]).view(np.complex64)[..., 0]
+
+
+def faint(slopes: Points) -> float:
+    """The slope below which an edge cannot be told from the picture's noise and texture."""
+    sample = np.abs(slopes[::3, ::3])
+    return max(2 * median(sample), 0.01 * float(sample.max()), 1e-6)
+
+
+def directions(slopes: Points, weak: float) -> Points:
+    """Squaring drops an edge's sign; dividing makes a hot pipe count no more than a leaf."""
+    squared = slopes * slopes
+    return np.asarray(squared * (1 / (np.abs(squared) + weak * weak)), np.complex64)
+
+
+def sample(field: Points, at: Points) -> Points:
+    pairs = field.view(np.float32).reshape(*field.shape, 2)
+    places = at.view(np.float32).reshape(*at.shape, 2)
+    return cv2.remap(pairs, places, None, cv2.INTER_LINEAR).view(np.complex64)[..., 0]  # type: ignore[call-overload,no-any-return]
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Points on a photo's edges, each with the unit vector across its edge."""
+
+    points: Points
+    normals: Points
+    on_leaf: Mask  # on the outline of leaves, not on a pot, tag or rack beside them
+
+
+def photo_edges(pixels: Pixels, leaves: Mask, count: int) -> Edges:
+    """Up to `count` points on the leaves' outline, and half as many on things close by."""
+    rows, columns = bounds(leaves)
+    extent = max(rows.stop - rows.start, columns.stop - columns.start)
+    near = bounds(leaves, max(extent // 3, 4))
+    corner = complex(near[1].start, near[0].start)
+    mask = leaves[near]
+
+    contours, _ = cv2.findContours(as_bytes(mask), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    soft = cv2.blur(as_bytes(mask) * np.uint8(255), (5, 5))
+    outline, inward = _on_edges(np.concatenate(contours), soft, count)
+    outline -= 0.5 * inward  # a contour runs through the last pixels inside the mask
+
+    grey = cv2.GaussianBlur(cv2.cvtColor(pixels[near], cv2.COLOR_BGR2GRAY), (5, 5), 0)
+    lines = cv2.Canny(grey, 60, 120).astype(bool) & ~grown(mask, 3)
+    spots = np.column_stack(np.divmod(np.flatnonzero(lines), mask.shape[1])[::-1])
+    context, across = _on_edges(spots, grey, count // 2)
+
+    points = np.concatenate([outline, context]) + corner
+    on_leaf = np.arange(points.size) < outline.size
+    real = within(points, leaves.shape, margin=2)  # the photo's own border is no edge
+    return Edges(points[real], np.concatenate([inward, across])[real], on_leaf[real])
+
+
+def _on_edges(spots: NDArray[Any], picture: NDArray[Any], count: int) -> tuple[Points, Points]:
+    x, y = spots.reshape(-1, 2)[:: len(spots) // count + 1].T
+
+    def value(right: int, down: int) -> Floats:
+        rows = np.clip(y + down, 0, picture.shape[0] - 1)
+        return np.asarray(picture[rows, np.clip(x + right, 0, picture.shape[1] - 1)], np.float32)
+
+    slopes = (value(1, 0) - value(-1, 0) + 1j * (value(0, 1) - value(0, -1))).astype(np.complex64)
+    steep = np.abs(slopes) > 0
+    return (x + 1j * y).astype(np.complex64)[steep], slopes[steep] / np.abs(slopes[steep])
+
+
+class ThermalEdges:
+    """A thermal frame's slopes at full size, half size and so on, each made when first needed."""
+
+    def __init__(self, values: Floats) -> None:
+        self.shape = values.shape
+        self._pyramid: list[NDArray[Any]] = [values]
+        self._slopes: dict[int, tuple[Points, float]] = {}
+
+    def level(self, level: int) -> tuple[Points, float]:
+        """The slopes of the frame halved `level` times, and what counts as faint among them."""
+        while len(self._pyramid) <= level:
+            self._pyramid.append(cv2.pyrDown(self._pyramid[-1]))
+        if level not in self._slopes:
+            slopes = gradient(self._pyramid[level])
+            self._slopes[level] = slopes, faint(slopes)
+        return self._slopes[level]

@@ -1,0 +1,88 @@
+"""Small operations on masks and pictures that several stages share."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.frames import Floats, Mask
+from edge.scene import Region
+
+Window = tuple[slice, slice]  # rows, columns
+
+
+def as_bytes(mask: Mask) -> NDArray[np.uint8]:
+    """OpenCV takes no booleans."""
+    return mask.view(np.uint8)
+
+
+def window(region: Region, shape: tuple[int, ...], margin: float = 0.0) -> Window:
+    """A region's pixels, at least one, with a margin given as a share of the region's size."""
+
+    def span(start: float, size: float, count: int) -> slice:
+        first = min(max(round((start - margin * size) * count), 0), count - 1)
+        return slice(
+            first, min(max(round((start + size + margin * size) * count), first + 1), count)
+        )
+
+    left, top, width, height = region
+    return span(top, height, shape[0]), span(left, width, shape[1])
+
+
+def bounds(mask: Mask, margin: int = 0) -> Window:
+    left, top, width, height = cv2.boundingRect(as_bytes(mask))
+    return (
+        slice(max(top - margin, 0), min(top + height + margin, mask.shape[0])),
+        slice(max(left - margin, 0), min(left + width + margin, mask.shape[1])),
+    )
+
+
+def resized(picture: NDArray[Any], width: int, height: int) -> NDArray[Any]:
+    """Halving and then interpolating is several times quicker than averaging by any ratio."""
+    while picture.shape[1] >= 2 * width and picture.shape[0] >= 2 * height:
+        half = picture.shape[1] // 2, picture.shape[0] // 2
+        picture = cv2.resize(picture, half, interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(picture, (width, height), interpolation=cv2.INTER_LINEAR)
+
+
+def shrunk(picture: NDArray[Any], long_side: int) -> NDArray[Any]:
+    """The picture with its long side at most this."""
+    height, width = picture.shape[:2]
+    ratio = long_side / max(height, width)
+    if ratio >= 1:
+        return picture
+    return resized(picture, max(round(width * ratio), 1), max(round(height * ratio), 1))
+
+
+def grown(mask: Mask, pixels: int) -> Mask:
+    square = np.ones((2 * pixels + 1, 2 * pixels + 1), np.uint8)
+    return cv2.dilate(as_bytes(mask), square).view(bool)
+
+
+def depth(mask: Mask) -> Floats:
+    """Each pixel's distance from the nearest one outside the mask; the frame's edge is not one."""
+    distance = cv2.distanceTransform(as_bytes(mask), cv2.DIST_L2, 3)
+    return np.minimum(distance, max(mask.shape), dtype=np.float32)
+
+
+def blobs(mask: Mask) -> tuple[int, NDArray[np.int32]]:
+    """The number of labels, of which 0 is the background, and each pixel's label."""
+    count, labels = cv2.connectedComponents(as_bytes(mask))
+    return count, np.asarray(labels, np.int32)
+
+
+def rim(picture: NDArray[Any]) -> NDArray[Any]:
+    """The values along the frame's four edges."""
+    return np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
+
+
+def quantiles(values: NDArray[Any], *shares: float) -> list[float]:
+    """Of a few thousand evenly spread values, which is ample and far quicker than all of them."""
+    flat = values.ravel()
+    ordered = np.sort(flat[:: flat.size // 4000 | 1])
+    return [float(ordered[round(share * (ordered.size - 1))]) for share in shares]
+
+
+def median(values: NDArray[Any]) -> float:
+    return quantiles(values, 0.5)[0]

@@ -1,0 +1,58 @@
+"""Pictures for people: outlines, false colour and thumbnails."""
+
+import cv2
+import numpy as np
+
+from edge.frames import Floats, Mask, Pixels, PlantFrames
+from edge.vision.masks import as_bytes, bounds, quantiles, resized
+
+Bgr = tuple[int, int, int]
+YELLOW: Bgr = (0, 230, 255)
+CYAN: Bgr = (255, 255, 0)
+
+
+def outlined(pixels: Pixels, mask: Mask, colour: Bgr = YELLOW, thickness: int = 1) -> Pixels:
+    """A copy with the mask's outline drawn on it. A mask of another size is stretched to fit."""
+    height, width = pixels.shape[:2]
+    fitted = resized(as_bytes(mask) * np.uint8(255), width, height) > 127
+    contours, _ = cv2.findContours(as_bytes(fitted), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    drawn = pixels.copy()
+    cv2.drawContours(drawn, contours, -1, colour, thickness, cv2.LINE_AA)
+    return drawn
+
+
+def false_colour(values: Floats, scale: tuple[float, float] | None = None) -> Pixels:
+    """Dark at the scale's low end, bright at its high end. The default is the frame's own range."""
+    low, high = scale or quantiles(values, 0.01, 0.99)
+    levels = np.clip((values - low) * (255 / max(high - low, 1e-6)), 0, 255).astype(np.uint8)
+    return np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), np.uint8)
+
+
+def thumbnail(pixels: Pixels, mask: Mask | None, side: int, outline: Bgr | None = None) -> Pixels:
+    """A square around the plant, or around the picture's middle where there is none."""
+    height, width = pixels.shape[:2]
+    rows, columns = slice(0, height), slice(0, width)
+    if mask is not None and mask.any():
+        rows, columns = bounds(mask)
+    extent = max(rows.stop - rows.start, columns.stop - columns.start)
+    size = min(max(round(1.2 * extent), 16), height, width)
+    top = min(max((rows.start + rows.stop - size) // 2, 0), height - size)
+    left = min(max((columns.start + columns.stop - size) // 2, 0), width - size)
+    square = slice(top, top + size), slice(left, left + size)
+    small = resized(pixels[square], side, side)
+    return outlined(small, mask[square], outline) if outline and mask is not None else small
+
+
+def photo_thumbnail(frames: PlantFrames, side: int) -> Pixels | None:
+    if frames.photo is None:
+        return None
+    return thumbnail(frames.photo, frames.photo_mask, side, YELLOW)
+
+
+def thermal_thumbnail(
+    frames: PlantFrames, side: int, scale: tuple[float, float] | None = None
+) -> Pixels | None:
+    """The outline shows the pixels that the canopy temperature is taken from."""
+    if frames.thermal is None:
+        return None
+    return thumbnail(false_colour(frames.thermal.values, scale), frames.thermal_mask, side, CYAN)

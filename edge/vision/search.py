@@ -1,0 +1,111 @@
+"""The coarse search: every shift, for each of a range of zooms and turns, on small pictures."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.frames import Floats, Mask, Pixels
+from edge.scene import Alignment
+from edge.vision.edges import directions, faint, gradient
+from edge.vision.masks import as_bytes, resized, shrunk
+from edge.vision.placement import Points, middle
+
+ZOOM_STEP = 1.1
+CONTEXT_WEIGHT = 0.4  # of a pot's or rack's edge against a leaf's; they lie at another depth
+MASK_EDGE = 25.0  # the faintest slope that counts in a mask of 0 and 255
+
+
+@dataclass(frozen=True)
+class Range:
+    narrowest: float  # the thermal frame's width as a share of the photo's
+    widest: float
+    degrees: tuple[float, ...]
+    offset: float  # between the frames' centres, as a share of the wider frame
+    side: int  # of the photo while searching, in pixels
+
+
+HAND_HELD = Range(narrowest=0.42, widest=2.25, degrees=(-7, 0, 7), offset=0.24, side=112)
+
+
+def search(pixels: Pixels, leaves: Mask, thermal: Floats, limits: Range) -> list[Alignment]:
+    """The best alignment at each zoom, best first."""
+    photo = _photo_directions(pixels, leaves, limits.side)
+    height, width = photo.shape
+    canvas = (
+        cv2.getOptimalDFTSize(round(height * (1 + 1.3 * limits.offset))),
+        cv2.getOptimalDFTSize(round(width * (1 + 1.3 * limits.offset))),
+    )
+    turned = {degrees: _spectra(_turned(photo, degrees, canvas)) for degrees in limits.degrees}
+    steps = round(math.log(limits.widest / limits.narrowest, ZOOM_STEP)) + 1
+    thermal = shrunk(thermal, round(2 * limits.side))
+
+    found = []
+    for share in np.geomspace(limits.narrowest, limits.widest, steps):
+        size = max(round(share * width), 4)
+        small = resized(thermal, size, max(round(size * thermal.shape[0] / thermal.shape[1]), 4))
+        field, off_centre = _centred(_directions(small), canvas)
+        spectra = _spectra(field)
+        reach = limits.offset * max(share, 1)
+        score, shift, degrees = max(
+            ((*_peak(turned[d], spectra, reach * width, reach * height), d) for d in turned),
+            key=lambda peak: peak[0],
+        )
+        offset = (shift + off_centre) * np.exp(1j * math.radians(degrees))
+        x, y = 0.5 + float(offset.real) / width, 0.5 + float(offset.imag) / height
+        found.append((score, Alignment(x=x, y=y, width=size / width, degrees=degrees)))
+    return [alignment for _, alignment in sorted(found, key=lambda entry: -entry[0])]
+
+
+def _directions(picture: NDArray[Any]) -> Points:
+    slopes = gradient(picture)
+    return directions(slopes, faint(slopes))
+
+
+def _photo_directions(pixels: Pixels, leaves: Mask, side: int) -> Points:
+    mask = shrunk(as_bytes(leaves) * np.uint8(255), side)
+    outline = directions(gradient(mask), MASK_EDGE)
+    context = _directions(shrunk(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), side))
+    elsewhere = (1 - np.abs(outline)) * (mask < 128)
+    return np.asarray(outline + CONTEXT_WEIGHT * elsewhere * context, np.complex64)
+
+
+def _turned(field: Points, degrees: float, canvas: tuple[int, int]) -> Points:
+    """The photo's directions as a camera turned clockwise sees them, mid-canvas."""
+    centre, move = middle(field.shape), middle(canvas) - middle(field.shape)
+    matrix = cv2.getRotationMatrix2D((centre.real, centre.imag), degrees, 1)
+    matrix[:, 2] += move.real, move.imag
+    pairs = field.view(np.float32).reshape(*field.shape, 2)
+    moved = cv2.warpAffine(pairs, matrix, canvas[::-1]).view(np.complex64)[..., 0]
+    return np.asarray(moved * np.exp(-2j * math.radians(degrees)), np.complex64)
+
+
+def _centred(field: Points, canvas: tuple[int, int]) -> tuple[Points, complex]:
+    """The field padded or cropped to the canvas, and how far its middle is from the canvas's."""
+    top, left = (canvas[0] - field.shape[0]) // 2, (canvas[1] - field.shape[1]) // 2
+    part = field[max(-top, 0) :, max(-left, 0) :][: canvas[0], : canvas[1]]
+    padded = np.zeros(canvas, np.complex64)
+    padded[max(top, 0) :, max(left, 0) :][: part.shape[0], : part.shape[1]] = part
+    return padded, complex(left, top) + middle(field.shape) - middle(canvas)
+
+
+def _spectra(field: Points) -> list[NDArray[Any]]:
+    return [cv2.dft(np.ascontiguousarray(part)) for part in (field.real, field.imag)]
+
+
+def _peak(
+    photo: list[NDArray[Any]], thermal: list[NDArray[Any]], across: float, down: float
+) -> tuple[float, complex]:
+    """The best agreement among shifts of the thermal frame up to these limits, and its shift."""
+    first, second = (
+        cv2.mulSpectrums(a, b, 0, conjB=True) for a, b in zip(photo, thermal, strict=True)
+    )
+    scores = cv2.idft(first + second, flags=cv2.DFT_REAL_OUTPUT)
+    rows = min(round(down), scores.shape[0] // 2)
+    columns = min(round(across), scores.shape[1] // 2)
+    wrapped = cv2.copyMakeBorder(scores, rows, 0, columns, 0, cv2.BORDER_WRAP)
+    _, best, _, (x, y) = cv2.minMaxLoc(wrapped[: 2 * rows + 1, : 2 * columns + 1])
+    return best, complex(x - columns, y - rows)
