@@ -1,0 +1,171 @@
+"""All of a rig's devices behind one object, which turns their failures into words."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Self
+
+from edge.config import Config
+from edge.frames import Air, Thermal
+from edge.hardware.air import AirSensor
+from edge.hardware.child import ChildCamera
+from edge.hardware.device import DeviceError, Gantry, Sensor, Tick
+from edge.hardware.grbl import GrblGantry
+from edge.hardware.layout import check_devices
+from edge.hardware.settings import Grbl, RealCamera, RealThermal, Simulated
+from edge.hardware.simulated import SimulatedRig
+from edge.hardware.supervisor import Supervisor
+from edge.scene import Plant
+from edge.state_folder import StateFolder
+
+__all__ = ["NAMES", "Devices", "Exposure", "check_devices"]
+
+NAMES = {
+    "camera": "the camera",
+    "thermal": "the thermal camera",
+    "gantry": "the gantry",
+    "air": "the air sensor",
+}
+
+
+@dataclass(frozen=True)
+class Exposure:
+    taken: datetime
+    jpeg: bytes | None = None
+    thermal: Thermal | None = None
+    air: Air | None = None
+    settings: dict[str, Any] = field(default_factory=dict)  # by device
+    faults: dict[str, str] = field(default_factory=dict)  # by device: a clause for the grower
+    cures: dict[str, str] = field(default_factory=dict)  # one for each fault
+
+
+class Devices:
+    """Keep one for a whole morning: it remembers warmth, pauses after faults, and alarms.
+
+    `tick` is called about once a second during every wait. `sleep` is for a fast clock.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        now: Callable[[], datetime],
+        *,
+        move: bool = True,
+        tick: Tick = lambda: None,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        self._config, self._now, self._move = config, now, move
+        self._tick, self._sleep = tick, sleep
+        self._simulated = SimulatedRig(config, now, self._wait)
+        self._sensors = {
+            role: Supervisor(self._sensor_opener(role), now)
+            for role in ("camera", "thermal", "air")
+            if getattr(config, role)
+        }
+        self._gantry = Supervisor(self._open_gantry, now)
+        self._insist_on_warmth = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with contextlib.ExitStack() as closing:
+            for sensor in self._sensors.values():
+                closing.callback(sensor.close)
+            closing.callback(self._gantry.close)  # first, as it may be moving
+
+    @property
+    def warm_up_seconds(self) -> float:
+        thermal = self._config.thermal
+        return thermal.warm_up_minutes * 60 if isinstance(thermal, RealThermal) else 0
+
+    def warm_up(self) -> None:
+        """Open the cameras and wait. From here on a cold thermal camera gives no frames."""
+        self._insist_on_warmth = True
+        for sensor in self._sensors.values():
+            with contextlib.suppress(DeviceError):  # each shot will report it
+                sensor.open()
+        self._wait(self._seconds_until_warm())
+
+    def shoot(self, view: str, plants: Sequence[Plant]) -> Exposure:
+        """Frames that are surely of these plants, or none. Never raises for a device's fault."""
+        if not self._config.gantry:
+            return self.look(plants)
+        try:
+            if not self._move:
+                raise DeviceError("was not moved to this plant", "add --move")
+            if (station := plants[0].at) is None:
+                raise DeviceError(f"has no station for {view}", "give the plant `at: [x, y]`")
+            self._gantry.use(lambda gantry: gantry.move_to(station))
+            exposure = self.look(plants)
+            self._gantry.use(lambda gantry: gantry.confirm(station))
+        except DeviceError as fault:
+            return _exposure(self._now(), {}, {"gantry": fault})
+        return exposure
+
+    def look(self, plants: Sequence[Plant]) -> Exposure:
+        """Whatever is under the cameras now. Only simulated cameras heed `plants`."""
+        taken = self._now()
+        self._simulated.aim(plants, taken)
+        readings, faults = {}, {}
+        for role, sensor in self._sensors.items():
+            try:
+                sensor.open()
+                if role == "thermal" and self._seconds_until_warm():
+                    raise DeviceError("is warming up after being reconnected", "wait")
+                readings[role] = sensor.use(lambda driver: driver.read())
+            except DeviceError as fault:
+                faults[role] = fault
+        return _exposure(taken, readings, faults)
+
+    def park(self) -> None:
+        """Take the cameras home, so that they do not shade the last plant all day."""
+        if self._gantry.is_open:
+            with contextlib.suppress(DeviceError):  # the next round homes it, or says why not
+                self._gantry.use(lambda gantry: gantry.park())
+
+    def _seconds_until_warm(self) -> float:
+        thermal = self._sensors.get("thermal")
+        if not (self._insist_on_warmth and thermal and thermal.powered_since):
+            return 0
+        elapsed = abs((self._now() - thermal.powered_since).total_seconds())
+        return max(0, self.warm_up_seconds - elapsed)
+
+    def _wait(self, seconds: float) -> None:
+        while seconds > 0:
+            self._tick()
+            self._sleep(min(1, seconds))
+            seconds -= 1
+
+    def _sensor_opener(self, role: str) -> Callable[[], Sensor[Any]]:
+        settings = getattr(self._config, role)
+        if isinstance(settings, Simulated):
+            return lambda: self._simulated.open(role)
+        if isinstance(settings, RealCamera):
+            return lambda: ChildCamera(settings, StateFolder(self._config).path, self._tick)
+        return lambda: AirSensor(settings)
+
+    def _open_gantry(self) -> Gantry:
+        if isinstance(self._config.gantry, Grbl):
+            return GrblGantry(self._config.gantry, self._tick)
+        return self._simulated.open("gantry")
+
+
+def _exposure(
+    taken: datetime, readings: dict[str, Any], faults: dict[str, DeviceError]
+) -> Exposure:
+    content = {role: reading.content for role, reading in readings.items()}
+    return Exposure(
+        taken,
+        content.get("camera"),
+        content.get("thermal"),
+        content.get("air"),
+        {role: reading.settings for role, reading in readings.items() if reading.settings},
+        {role: f"{NAMES[role]} {fault.problem}" for role, fault in faults.items()},
+        {role: fault.cure for role, fault in faults.items()},
+    )
