@@ -1,0 +1,94 @@
+"""The evaluation of one bundle on plants that it has never seen."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from edge.config import DEFAULT_RIG, Config
+from edge.errors import InputError
+from edge.stress.bundle import Bundle
+from training.dataset import Dataset, Sample
+from training.evaluation import tables, trust
+from training.evaluation.baselines import temperature_baselines
+from training.evaluation.judging import Ballots, Guesses, guesses, judge, verdicts
+from training.evaluation.metrics import UNKNOWN, confusion
+from training.evaluation.results import Evaluation, Table
+from training.split import Split
+
+VOTE_DAYS = Config(rig=DEFAULT_RIG).vote_days
+
+
+def evaluate(
+    bundle: Bundle, dataset: Dataset, split: Split, ballots: Ballots | None = None
+) -> Evaluation:
+    """`ballots` are the bundle's on the test samples, for a caller that already has them."""
+    if not any(sample.treated for sample in split.test):
+        raise InputError("no test plant was seen under treatment: check 'from' in labels.csv")
+    manifest, labels = bundle.manifest, bundle.manifest.labels
+    ballots = ballots or judge(bundle, dataset, split.test)
+    by_vote = {tables.days_name(n): guesses(manifest, ballots, n) for n in vote_days(split.test)}
+    longest = max(vote_days(split.test))
+    final = by_vote[tables.days_name(longest)]
+    baselines = _baselines(split)
+
+    found = {"scores": tables.scores(by_vote, len(labels))}
+    found["models"] = Table(
+        "Each network alone",
+        "One day's answer with no vote, as in the banana paper's Table 1.",
+        {"accuracy": tables.each_model(manifest, ballots)},
+    )
+    if baselines:
+        found["baselines"] = Table(
+            "Temperature alone",
+            "The class whose mean temperature that day, over other plants, lies nearest.",
+            {"accuracy": tables.accuracies(baselines)},
+        )
+    found["vote_length"], found["first_against_rest"] = tables.vote_lengths(manifest, ballots)
+    methods = {f"vote of {name}": guessed for name, guessed in by_vote.items()} | baselines
+    found["by_day"] = tables.by_day(dataset, methods, "Accuracy on each day")
+    classes = {
+        label: {sample: guess for sample, guess in final.items() if sample.treatment == index}
+        for index, label in enumerate(labels)
+    }
+    found["class_by_day"] = tables.by_day(dataset, classes, "Each class on each day")
+
+    scored, told = tables.treated(final), verdicts(manifest, ballots, longest)
+    counts = confusion([sample.label for sample in scored], [*scored.values()], len(labels))
+    return Evaluation(
+        recipe=manifest.provenance.recipe,
+        bundle=bundle.id,
+        recordings=dataset.recordings,
+        simulated=dataset.simulated,
+        classes=labels,
+        tested_on=sorted({sample.unit for sample in split.test}),
+        vote_days=longest,
+        tables=found,
+        confusion=counts.astype(int).tolist(),
+        calibration=trust.calibration(told, labels),
+        onsets=trust.onsets(told, manifest.classes),
+    )
+
+
+def vote_days(samples: Sequence[Sample]) -> tuple[int, ...]:
+    """The votes worth showing: there is nothing to roll over where each plant is seen once."""
+    return (1, 3, VOTE_DAYS) if len({sample.plant for sample in samples}) < len(samples) else (1,)
+
+
+def _baselines(split: Split) -> dict[str, Guesses]:
+    """Class means come from the training plants; in a new recording, from all the other plants."""
+    tested: dict[tuple[int, str], list[Sample]] = defaultdict(list)
+    for sample in split.test:
+        tested[sample.morning[0], sample.plant].append(sample)
+    learned = split.train + split.validation
+    found: dict[str, dict[Sample, int]] = defaultdict(dict)
+    for (recording, _), samples in tested.items():
+        if all(sample.observation.canopy_c is None for sample in samples):
+            pool = []
+        else:
+            pool = [s for s in learned if s.morning[0] == recording] or [
+                s for s in split.test if s.morning[0] == recording and s.unit != samples[0].unit
+            ]
+        known = [(sample.observation, sample.treatment) for sample in pool]
+        for name, each in temperature_baselines(known, [s.observation for s in samples]).items():
+            for sample, guess in zip(samples, each, strict=True):
+                found[name][sample] = UNKNOWN if guess is None else guess
+    return {name: each for name, each in found.items() if set(each.values()) != {UNKNOWN}}
