@@ -1,0 +1,76 @@
+"""Reading a file within a limit, and writing one so that a power cut leaves it whole or absent."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from edge.errors import InputError
+
+MEGABYTE = 1_000_000
+PARTIAL_SUFFIX = ".partial"
+
+
+def read_limited(path: Path, megabytes: int) -> bytes:
+    try:
+        size = path.stat().st_size
+        if size > megabytes * MEGABYTE:
+            raise InputError(f"the file has {size // MEGABYTE} MB; the limit is {megabytes} MB")
+        if size == 0:
+            raise InputError("the file is empty")
+        return path.read_bytes()
+    except OSError as error:
+        raise unreadable(error) from error
+
+
+def unreadable(error: OSError) -> InputError:
+    return InputError(f"the file cannot be read: {error.strerror}")
+
+
+def check_size(width: int, height: int, megapixels: int) -> None:
+    if width * height > megapixels * 1_000_000:
+        raise InputError(f"it has {width}x{height} pixels; the limit is {megapixels} megapixels")
+
+
+def printable(name: str | Path) -> str:
+    """A file's name as text that JSON and SQLite accept, whatever bytes it holds."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yield a stream whose content becomes `path` in one step, once it is on the disk."""
+    make_folder(path.parent)
+    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        partial.unlink(missing_ok=True)
+    _sync_folder(path.parent)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(content)
+
+
+def make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+        _sync_folder(folder.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with contextlib.suppress(OSError):  # network shares may not sync a folder
+            os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

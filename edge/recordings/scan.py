@@ -1,0 +1,151 @@
+"""Finding the shots in a folder, from names and headers. No pixel is decoded."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime, time
+from pathlib import Path
+
+from edge.errors import InputError
+from edge.recordings import kinds
+from edge.recordings.dates import Order, shown_order
+from edge.recordings.files import unreadable
+from edge.recordings.names import OUR_NAME, Name, read_name
+from edge.recordings.pairing import Frame, make_shots
+from edge.recordings.pattern import Pattern
+from edge.recordings.shots import DatedBy, Recording, Shot, Skipped
+from edge.recordings.sidecar import SIDECAR_ENDING
+from edge.recordings.units import parse_unit
+from edge.recordings.walk import walk
+from edge.scene import BENCH_VIEW, Scene
+
+__all__ = ["Recording", "Shot", "Skipped", "scan"]
+
+NOON = time(12)  # stands in where only the day is known
+_OUR_ENDINGS: dict[str, kinds.Kind] = {
+    "_rgb.jpg": "photo",
+    "_thermal.png": "thermal",
+    "_counts.png": "thermal",
+}
+
+
+def scan(folder: Path, scene: Scene) -> Recording:
+    """`folder` may also be a single file. A bad pattern or unit is refused before any work."""
+    pattern = Pattern(scene.pattern) if scene.pattern else None
+    if scene.thermal_unit:
+        parse_unit(scene.thermal_unit)
+    skipped: list[Skipped] = []
+    listing: Iterable[tuple[str, list[str]]]
+    if folder.is_file():
+        folder, listing = folder.parent, [("", [folder.name])]
+    elif folder.is_dir():
+        listing = walk(folder, skipped)
+    else:
+        raise InputError(f"{folder}: there is no such folder")
+
+    root, views = folder.resolve().name, scene.views()
+    named: list[tuple[Path, str, Name]] = []
+    sidecars: set[str] = set()
+    for inner, files in listing:
+        here, beside = folder / inner, set(files)
+        for file in files:
+            path, relative = here / file, f"{inner}/{file}" if inner else file
+            try:
+                if file.endswith(SIDECAR_ENDING):
+                    sidecars.add(str(path))
+                    continue
+                _check_is_frame(path, beside)
+                name = read_name(root, inner, path.stem, views)
+                if pattern:
+                    name = _by_pattern(pattern, path, f"{root}/{relative}", name)
+                named.append((path, relative, name))
+            except InputError as error:
+                skipped.append(Skipped(path, str(error)))
+
+    order = shown_order(name.day for _, _, name in named if name.day)
+    frames = []
+    for path, relative, name in named:
+        try:
+            frames.append(_frame(path, relative, name, order))
+        except InputError as error:
+            skipped.append(Skipped(path, str(error)))
+    shots = make_shots(frames, BENCH_VIEW if list(views) == [BENCH_VIEW] else None)
+    shots = [_with_sidecar(shot, sidecars) for shot in shots] if sidecars else shots
+    skipped.sort(key=lambda item: item.path)
+    return Recording(folder, scene, shots, skipped, _notes(shots, pattern))
+
+
+def _check_is_frame(path: Path, beside: set[str]) -> None:
+    if path.stem.lower().endswith(("_mask", "-mask")):
+        raise InputError("it is a mask, not a frame")
+    if f"{path.stem}_temps.txt" in beside:  # as the Therm-App's phone app saves them
+        raise InputError("it is the false-colour picture of the table beside it")
+
+
+def _by_pattern(pattern: Pattern, path: Path, relative: str, plain: Name) -> Name:
+    """What the pattern leaves open is read from the path as usual, but for the plant."""
+    saved = _saved(path) if pattern.lacks_year else None
+    name = pattern.read(relative.removesuffix(path.suffix), saved)
+    return replace(
+        name,
+        camera=name.camera or plain.camera,
+        day=name.day or plain.day,
+        clock=name.clock or plain.clock,
+        place=plain.place if name.place.count("/") else "",
+    )
+
+
+def _frame(path: Path, relative: str, name: Name, order: Order | None) -> Frame:
+    day = name.day.day(order) if name.day else None
+    ours = _OUR_ENDINGS.get(relative[relative.rfind("_") :])
+    if day and name.clock and ours and OUR_NAME.fullmatch(path.stem):  # no need to open these
+        return Frame(path, relative, name, ours, datetime.combine(day, name.clock), "name")
+    kind, exif = kinds.read_header(path, named_thermal=name.camera == "thermal")
+    dated_by: DatedBy
+    if day:
+        clock = name.clock or (exif.time() if exif and exif.date() == day else NOON)
+        taken, dated_by = datetime.combine(day, clock), "name"
+    elif exif:
+        taken, dated_by = exif, "exif"
+    elif name.day:
+        raise InputError(
+            f"the date {name.day.text} can be read more than one way: give the order with "
+            "--pattern, using {day}, {month} and {year}"
+        )
+    else:
+        taken, dated_by = _saved(path), "file time"
+    return Frame(path, relative, name, kind, taken, dated_by)
+
+
+def _saved(path: Path) -> datetime:
+    try:
+        return datetime.fromtimestamp(int(path.stat().st_mtime))
+    except OSError as error:
+        raise unreadable(error) from error
+
+
+def _with_sidecar(shot: Shot, sidecars: set[str]) -> Shot:
+    first = shot.files[0]
+    sidecar = str(first).rpartition("_")[0] + SIDECAR_ENDING
+    ours = sidecar in sidecars and OUR_NAME.fullmatch(first.stem)
+    return replace(shot, sidecar=Path(sidecar)) if ours else shot
+
+
+def _notes(shots: list[Shot], pattern: Pattern | None) -> list[str]:
+    notes = []
+    undated = [shot for shot in shots if shot.dated_by == "file time"]
+    if undated:
+        notes.append(
+            f"No date in the name or EXIF of {len(undated)} of {len(shots)} shots, so the day each "
+            "file was saved is used. If the names hold dates or plants, give --pattern."
+        )
+    crowded = Counter((shot.view, shot.taken.date()) for shot in undated).most_common(1)
+    if crowded and crowded[0][1] > 1:
+        (view, day), count = crowded[0]
+        notes.append(f"{count} undated shots of {view} fall on {day}, and count as one day.")
+    if pattern and pattern.lacks_year and shots:
+        notes.append(
+            f"The pattern has no year, so the files' own times set it to {shots[-1].taken.year}. "
+            "Add {year=2024}, with the right year, to the pattern."
+        )
+    return notes
