@@ -23,15 +23,22 @@ class Network:
         self._local = threading.local()
 
     def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
-        """Run one sample, given without a batch axis.
+        """Run one sample, given without a batch axis. The network is resized to fit it.
 
         An input that already has the tensor's type goes in as it is; any other is quantised.
         """
-        if not hasattr(self._local, "loaded"):
-            loaded = Interpreter(model_content=self._content, num_threads=1)
-            loaded.allocate_tensors()
-            self._local.loaded = loaded, loaded.get_input_details(), loaded.get_output_details()
-        interpreter, input_details, output_details = self._local.loaded
+        local = self._local
+        if not hasattr(local, "interpreter"):
+            local.interpreter = Interpreter(model_content=self._content, num_threads=1)
+            local.shapes = None
+        interpreter = local.interpreter
+        if local.shapes != (shapes := [values.shape for values in inputs]):
+            for tensor, shape in zip(interpreter.get_input_details(), shapes, strict=True):
+                interpreter.resize_tensor_input(tensor["index"], (1, *shape))
+            interpreter.allocate_tensors()
+            local.details = interpreter.get_input_details(), interpreter.get_output_details()
+            local.shapes = shapes
+        input_details, output_details = local.details
         for tensor, values in zip(input_details, inputs, strict=True):
             interpreter.set_tensor(tensor["index"], _quantised(values, tensor)[np.newaxis])
         interpreter.invoke()

@@ -10,7 +10,13 @@ from edge.verdict import Method, Stress
 
 PlantEvent = Literal["stressed", "worsened", "recovered", "reminder", "no_data"]
 RigEvent = Literal[
-    "missed_round", "camera_dead", "gantry_fault", "disk_low", "clock_untrusted", "references_dry"
+    "missed_round",
+    "camera_dead",
+    "gantry_fault",
+    "disk_low",
+    "clock_untrusted",
+    "references_dry",
+    "models_unusable",
 ]
 
 

@@ -21,6 +21,20 @@ TRIAL_PAIRS = 4  # aligned from scratch, to learn whether the cameras are fixed 
 T = TypeVar("T")
 
 
+class AlignmentPrior:
+    """Learns where the thermal frame lies in the photo, if it stays put, to spare the search."""
+
+    def __init__(self) -> None:
+        self.value: Alignment | None = None
+        self._found: deque[Alignment] = deque(maxlen=TRIAL_PAIRS)
+
+    def learn(self, alignment: Alignment | None) -> None:
+        if self.value is None and alignment is not None:
+            self._found.append(alignment)
+            if len(self._found) == TRIAL_PAIRS:
+                self.value = common_alignment(list(self._found))
+
+
 def observe_recording(
     recording: Recording, work: Callable[[Shot, Seen], T]
 ) -> Iterator[tuple[Shot, T]]:
@@ -35,16 +49,13 @@ def observe_recording(
     shots = deque(shot for shot in recording.shots if roster.plants_in(shot.view))
     threads = min(os.cpu_count() or 1, MAX_THREADS)
     running: deque[Future[tuple[Shot, Alignment | None, T]]] = deque()
-    found: deque[Alignment] = deque(maxlen=TRIAL_PAIRS)
-    prior = None
+    prior = AlignmentPrior()
     cv2.setNumThreads(1)
     with ThreadPoolExecutor(threads) as pool:
         while shots or running:
             # A fixed look-ahead, so that which shots get the prior never depends on the machine.
             while shots and len(running) <= MAX_THREADS:
-                running.append(pool.submit(look, shots.popleft(), prior))
+                running.append(pool.submit(look, shots.popleft(), prior.value))
             shot, alignment, result = running.popleft().result()
-            if prior is None and alignment is not None:
-                found.append(alignment)
-                prior = common_alignment(list(found)) if len(found) == TRIAL_PAIRS else None
+            prior.learn(alignment)
             yield shot, result

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 MAX_PLANTS = 5000
 BENCH_VIEW = "bench"
@@ -46,6 +47,9 @@ class Plant(Section, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.region:
             check_region(self.region)
+
+    def as_reference(self) -> "Plant":
+        return replace(self, reference=True)
 
     @property
     def view_name(self) -> str:

@@ -23,6 +23,7 @@ class StateFolder:
         self.archive = self.path / "archive"
         self.report = self.path / "report.html"
         self.events = self.archive / "events.csv"
+        self.shared_report = Path(config.report_dir, "index.html") if config.report_dir else None
         self.models = Path(config.models) if config.models else self.path / "models"
 
     def connect(self) -> sqlite3.Connection:

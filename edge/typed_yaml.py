@@ -8,7 +8,7 @@ import difflib
 import math
 import re
 from collections.abc import Collection
-from datetime import time
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -154,6 +154,14 @@ class _Reader:
                     raise self.fail(node, key, f"{text!r} should be a 24-hour time such as 07:30")
                 hour, minute, second = map(int, clock.groups("0"))
                 return time(hour, minute, second)
+            case inspect.DateType() | inspect.DateTimeType():
+                try:
+                    moment = datetime.fromisoformat(text)
+                except ValueError:
+                    raise self.fail(
+                        node, key, f"{text!r} should be a date such as 2026-09-20"
+                    ) from None
+                return moment.date() if isinstance(kind, inspect.DateType) else moment
             case inspect.IntType() | inspect.FloatType():
                 return self.number(node, key)
             case inspect.LiteralType(values=values):

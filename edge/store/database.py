@@ -30,8 +30,8 @@ _SCHEMA = (
     "CREATE INDEX alerts_by_day ON alerts (day)",
     """CREATE TABLE digests (digest TEXT PRIMARY KEY, view TEXT NOT NULL, taken TEXT NOT NULL)
         WITHOUT ROWID""",
-    """CREATE TABLE skipped (folder TEXT NOT NULL, file TEXT NOT NULL, reason TEXT NOT NULL,
-        PRIMARY KEY (folder, file))""",
+    """CREATE TABLE skipped (folder TEXT NOT NULL, file TEXT NOT NULL, day TEXT,
+        reason TEXT NOT NULL, PRIMARY KEY (folder, file))""",
     """CREATE TABLE taken_in (folder TEXT NOT NULL, day TEXT NOT NULL, fingerprint TEXT NOT NULL,
         PRIMARY KEY (folder, day))""",
     "CREATE TABLE notes (name TEXT PRIMARY KEY, body BLOB NOT NULL)",

@@ -24,6 +24,11 @@ def last_judged_day(db: sqlite3.Connection) -> date | None:
     return date.fromisoformat(day) if day else None
 
 
+def last_observed_day(db: sqlite3.Connection) -> date | None:
+    (day,) = db.execute("SELECT max(day) FROM observations").fetchone()
+    return date.fromisoformat(day) if day else None
+
+
 def plants(db: sqlite3.Connection) -> dict[str, Plant]:
     """The plants that the rig lists or, if it lists none, all that it has judged."""
     judged = (Plant(id=name) for (name,) in db.execute("SELECT plant FROM latest ORDER BY plant"))

@@ -29,10 +29,15 @@ class Note(Generic[T]):
         db.execute("DELETE FROM notes WHERE name = ?", (self.name,))
 
 
+class Fault(msgspec.Struct, frozen=True):
+    problem: str
+    told: date | None  # when it last raised an alert
+
+
 ALIGNMENT = Note("alignment", Alignment)
 HEALTH = Note("health", Health)
 PLANTS = Note("plants", list[Plant])  # those that the config lists; empty when it lists none
 JUDGE_FROM = Note("judge_from", date)  # the first day with observations that no verdict has used
 ROUND_DONE = Note("round_done", date)  # the last day whose scheduled round ended or was missed
-FAULTS = Note("faults", dict[str, date])  # the rig's present faults, and when each last alerted
+FAULTS = Note("faults", dict[str, Fault])  # the rig's present faults
 SYNCED_BOOT = Note("synced_boot", str)  # the last boot during which the network set the clock

@@ -1,0 +1,83 @@
+"""edge-capture with no folder: the daemon, or one round now."""
+
+import contextlib
+import logging
+import signal
+import sys
+
+from msgspec.structs import replace
+
+from edge.cli.capture import Options
+from edge.cli.results import NO_BROKER, check_references, finish, open_pipeline
+from edge.cli.running import note, progress
+from edge.clock import Clock, ClockGuard
+from edge.config import Config
+from edge.config_file import find_config
+from edge.daemon import Daemon
+from edge.errors import EdgeError, InputError
+from edge.faults import Faults
+from edge.hardware.devices import Devices
+from edge.hardware.layout import check_devices
+from edge.models_folder import bundle_folder
+from edge.pipeline import Pipeline
+from edge.rounds import Round
+from edge.state_folder import StateFolder
+from edge.storage import Storage
+from edge.stress.bundle import load_bundle
+
+
+def run_cameras(options: Options) -> None:
+    config = find_config(options.config_file)
+    if not (config.camera or config.thermal):
+        raise InputError(
+            "there are no cameras to use. Give a folder of frames, or --config with a file from "
+            "'edge-rig init', or try: edge-capture --dry-run --demo"
+        )
+    check_devices(config)
+    check_references(options, [plant.id for plant in config.plants])
+    config = replace(config, alignment=config.alignment or StateFolder(config).alignment())
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that devices and the broker close
+    if options.once or options.dry_run:
+        _one_round(options, config)
+    else:
+        _daemon(options, config)
+
+
+def _daemon(options: Options, config: Config) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    if options.models:
+        load_bundle(bundle_folder(options.models))
+        config = replace(config, models=options.models)
+    if not config.mqtt:
+        note(NO_BROKER)
+    state = StateFolder(config)
+    with state.lock(), contextlib.closing(state.connect()) as db:
+        Daemon(Pipeline(config, db, references=options.references), Clock(config)).run()
+
+
+def _one_round(options: Options, config: Config) -> None:
+    if options.dry_run and config.gantry and not options.move:
+        raise InputError("a dry run moves the gantry only with --move")
+    state, clock = StateFolder(config), Clock(config)
+    # A dry run stores nothing, but must still keep off the devices of a running daemon.
+    shared = options.dry_run and state.path.exists()
+    with (
+        state.lock() if shared else contextlib.nullcontext(),
+        open_pipeline(options, config) as pipeline,
+    ):
+        guard = ClockGuard(config, clock, pipeline.db)
+        if not options.dry_run and (objection := guard.objection(patient=False)):
+            raise EdgeError(f"no round was taken, as {objection}")
+        faults = Faults(pipeline, clock)
+        storage = None if options.dry_run else Storage(config, faults)
+        if storage:
+            storage.make_room(clock.now().date())
+        with Devices(config, clock.now) as devices:
+            now = Round(pipeline, devices, clock, faults, storage)
+            with progress("Capturing", len(now.views)) as step:
+                now.visit(now.views, step=step)
+        pipeline.judge_all()
+        faults.publish_health(next_round=None, clock_trusted=guard.trusted())
+        finish(options, pipeline, [now.day], state.events)
+        if not now.usable:
+            raise EdgeError("the round gave no usable frame: run 'edge-rig doctor'")

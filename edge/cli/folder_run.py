@@ -1,0 +1,90 @@
+"""edge-capture FOLDER..., and the demo."""
+
+import dataclasses
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from edge.cli.capture import Options
+from edge.cli.results import check_references, finish, open_pipeline
+from edge.cli.running import note, progress
+from edge.cli.table import print_skipped, say
+from edge.config import DEFAULT_RIG, Config
+from edge.config_file import load_config, recording_scene
+from edge.errors import InputError
+from edge.intake import take_in
+from edge.masks import plan_masks
+from edge.recordings.scan import Recording, scan
+from edge.roster import Roster
+from edge.scene import Plant
+from edge.store import history
+
+
+def run_folders(options: Options) -> None:
+    if not options.demo:
+        _run(options)
+        return
+    from edge.simulator.recording import write_demo
+
+    note("A simulated bench, judged by models that know only simulated plants.\n")
+    with tempfile.TemporaryDirectory() as folder:
+        write_demo(Path(folder))
+        _run(dataclasses.replace(options, folders=(Path(folder),), config_file=None))
+
+
+def _run(options: Options) -> None:
+    # Never the installed config unasked: a stray folder must not end up in the rig's history.
+    name = "demo" if options.demo else DEFAULT_RIG
+    config = load_config(options.config_file) if options.config_file else Config(rig=name)
+    config = replace(
+        config,
+        pattern=options.pattern or config.pattern,
+        thermal_unit=options.thermal_unit or config.thermal_unit,
+    )
+    recordings = [scan(folder, recording_scene(folder, config)) for folder in options.folders]
+    found = _found_plants(recordings)
+    if not found:
+        raise _nothing_found(options, recordings)
+    for text in dict.fromkeys(text for each in recordings for text in each.notes):
+        say(text, err=True)
+    masks = plan_masks(recordings, options.masks) if options.masks else {}
+
+    described = {plant.id: plant for each in recordings for plant in each.scene.plants}
+    if described:
+        config = replace(config, plants=tuple((found | described).values()))
+    with open_pipeline(options, config) as pipeline:
+        check_references(options, {*found, *described, *history.plants(pipeline.db)})
+        with progress("Measuring", sum(len(each.shots) for each in recordings)) as step:
+            for recording in recordings:
+                take_in(pipeline, recording, masks, step)
+        unjudged = pipeline.unjudged_days()
+        with progress("Judging  ", len(unjudged)) as step:
+            for day in unjudged:
+                pipeline.judge(day)
+                step()
+        days = sorted({shot.taken.date() for each in recordings for shot in each.shots})
+        events = (each.folder / "events.csv" for each in recordings)
+        finish(options, pipeline, days, next(filter(Path.is_file, events), None))
+
+
+def _found_plants(recordings: Sequence[Recording]) -> dict[str, Plant]:
+    found = {}
+    for recording in recordings:
+        roster = Roster(recording.scene)
+        for view in {shot.view for shot in recording.shots}:
+            found |= {plant.id: plant for plant in roster.plants_in(view)}
+    return dict(sorted(found.items()))
+
+
+def _nothing_found(options: Options, recordings: Sequence[Recording]) -> InputError:
+    skipped = [(str(file.path), file.reason) for each in recordings for file in each.skipped]
+    print_skipped(skipped, every_file=options.verbose, err=True)
+    where = ", ".join(map(str, options.folders))
+    if views := sorted({shot.view for each in recordings for shot in each.shots}):
+        return InputError(
+            f"none of the plants in {where} ({', '.join(views[:5])}, ...) is among the config's "
+            "plants: add them, or remove the 'plants' list"
+        )
+    return InputError(f"no photo or thermal frame could be used in {where}")

@@ -1,0 +1,108 @@
+"""What edge-capture does before and after a run that ends: one from folders, or a single round."""
+
+import contextlib
+import os
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date
+from pathlib import Path
+
+import click
+import msgspec
+from msgspec.structs import replace
+
+from edge.cli.capture import Options
+from edge.cli.running import note
+from edge.cli.table import print_bench, print_skipped, say
+from edge.config import Config
+from edge.errors import InputError
+from edge.models_folder import bundle_folder, rig_bundle
+from edge.pipeline import Pipeline, day_messages
+from edge.state_folder import StateFolder
+from edge.store import history
+from edge.store.database import connect
+from edge.stress.bench import DayResult
+from edge.stress.bundle import Bundle, load_bundle
+
+NO_BROKER = "Nothing is sent: the config has no mqtt section."
+
+
+def chosen_bundle(options: Options, config: Config) -> Bundle | None:
+    name = options.models or ("demo" if options.demo else None)
+    bundle = load_bundle(bundle_folder(name)) if name else rig_bundle(config)
+    if bundle:
+        bundle.try_out()
+    elif config.models:
+        note(f"No bundle is in {config.models} yet.")
+    return bundle
+
+
+def check_references(options: Options, plants: Collection[str]) -> None:
+    if strangers := sorted(options.references - set(plants)):
+        some = ", ".join(sorted(plants)[:8])
+        raise InputError(f"--reference names {strangers[0]}, which is no plant here ({some}, ...)")
+
+
+@contextlib.contextmanager
+def open_pipeline(options: Options, config: Config) -> Iterator[Pipeline]:
+    """A dry run differs only in its store, and in having no broker."""
+    for path in filter(None, (options.report, options.csv)):
+        if path.is_dir() or not os.access(path.parent, os.W_OK):
+            raise InputError(f"cannot write {path}: name a file in a folder that exists")
+    bundle = chosen_bundle(options, config)
+    with contextlib.ExitStack() as held:
+        if options.dry_run:
+            config, db = replace(config, mqtt=None), connect(None)
+        else:
+            held.enter_context(StateFolder(config).lock())
+            db = StateFolder(config).connect()
+        held.callback(db.close)
+        pictures = bool(options.report) or not options.dry_run
+        yield Pipeline(config, db, bundle, options.references, keep_pictures=pictures)
+
+
+def finish(options: Options, pipeline: Pipeline, days: Iterable[date], events: Path | None) -> None:
+    config, db = pipeline.config, pipeline.db
+    pipeline.announce()
+    print_skipped(history.skipped(db), every_file=options.verbose, err=options.as_json)
+    if options.as_json:
+        for day in days:
+            _print_messages(pipeline, day)
+    else:
+        print_bench(db)
+    if not (pipeline.bundle or any(s.reference or s.method for s in history.latest_states(db))):
+        say(
+            "For a verdict, name well-watered plants (--reference ID,ID) or add --models DIR.",
+            err=True,
+        )
+
+    events = events if events and events.is_file() else None
+    try:
+        if options.report:
+            from edge.report.page import write_report
+
+            write_report(db, config.rig, options.report, events)
+            note(f"The report is in {options.report}")
+        if options.csv:
+            from edge.report.export import write_csv
+
+            write_csv(db, options.csv, events)
+    finally:
+        if config.mqtt:
+            from edge.mqtt.publisher import deliver
+
+            deliver(StateFolder(config).database, config.rig, config.mqtt)
+            note(f"Delivered to {config.mqtt.address}, under greenhouse/{config.rig}/")
+        elif not options.dry_run:
+            note(NO_BROKER)
+
+
+def _print_messages(pipeline: Pipeline, day: date) -> None:
+    db = pipeline.db
+    if summary := history.summary_on(db, day):
+        result = DayResult(
+            history.states_on(db, day), history.alerts_between(db, day, day), summary
+        )
+        for message in day_messages(pipeline.config.rig, result):
+            payload = msgspec.Raw(message.payload)
+            line = {"topic": message.topic, "retain": message.retain, "payload": payload}
+            click.echo(msgspec.json.encode(line))

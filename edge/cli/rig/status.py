@@ -1,0 +1,52 @@
+"""edge-rig status"""
+
+import contextlib
+from pathlib import Path
+
+import click
+
+from edge.cli.running import config_option
+
+
+@click.command()
+@config_option
+@click.option("--json", "as_json", is_flag=True, help="Print the same as one JSON object.")
+def command(config_file: Path | None, as_json: bool) -> None:
+    """Show each plant's latest verdict, and the rig's health.
+
+    \b
+    Example:
+      edge-rig status --config rig.yaml
+    """
+    from datetime import datetime
+
+    import msgspec
+
+    from edge.cli.table import print_bench, say
+    from edge.config_file import find_config
+    from edge.state_folder import StateFolder
+    from edge.store import history, notes, outbox
+
+    config = find_config(config_file)
+    with contextlib.closing(StateFolder(config).connect_existing()) as db:
+        health, waiting = notes.HEALTH.get(db), outbox.waiting(db)
+        if as_json:
+            plants = history.latest_states(db)
+            whole = {"rig": config.rig, "health": health, "outbox": waiting, "plants": plants}
+            click.echo(msgspec.json.encode(whole))
+            return
+        last = history.last_judged_day(db)
+        if last is None:
+            say("No plant has been judged yet.")
+        elif (age := (datetime.now(config.zone()).date() - last).days) > 1:
+            click.secho(f"These verdicts are {age} days old and say nothing of today.\n", fg="red")
+        print_bench(db)
+    if health:
+        coming = f"; next round {health.next_round:%Y-%m-%d %H:%M}" if health.next_round else ""
+        say(
+            f"Rig {config.rig} at {health.time:%Y-%m-%d %H:%M}: {health.disk_free_mb} MB free{coming}"
+        )
+        for problem in health.problems:
+            say(f"Fault: {problem}", indent="  ")
+    if waiting:
+        say(f"Messages that the broker has yet to accept: {waiting}")

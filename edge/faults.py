@@ -1,0 +1,84 @@
+"""The rig's own troubles, as alerts and as the health message."""
+
+import logging
+import shutil
+from datetime import date, datetime
+
+from edge.clock import Clock
+from edge.hardware.devices import NAMES
+from edge.mqtt.topics import Topics
+from edge.payloads import Alert, Health, RigEvent
+from edge.pipeline import Pipeline
+from edge.state_folder import StateFolder
+from edge.store import history, notes, outbox, verdicts
+from edge.store.database import transaction
+
+log = logging.getLogger(__name__)
+
+
+class Faults:
+    """A lasting fault alerts when it begins and every few days after, across restarts."""
+
+    def __init__(self, pipeline: Pipeline, clock: Clock) -> None:
+        self._pipeline, self._clock = pipeline, clock
+        self._db = pipeline.db
+        self._config = pipeline.config
+        self._topics = Topics(self._config.rig)
+        self.changed = False  # since the last health message
+
+    def set(self, name: str, problem: str | None, event: RigEvent | None = None) -> None:
+        """Record a fault's present state. With no `event` it shows in the health message only."""
+        today = self._clock.now().date()
+        faults = notes.FAULTS.get(self._db) or {}
+        known = faults.get(name)
+        if problem is None:
+            if faults.pop(name, None):
+                notes.FAULTS.put(self._db, faults)
+                self.changed = True
+            return
+        told = known.told if known else None
+        due = event and (
+            told is None or abs((today - told).days) >= self._config.alerts.remind_days
+        )
+        faults[name] = notes.Fault(problem, today if due else told)
+        if faults[name] == known:
+            return
+        self.changed = True
+        log.warning("%s", sentence(problem))
+        with transaction(self._db):
+            notes.FAULTS.put(self._db, faults)
+            if event and due:
+                self.alert(event, name, today, problem)
+
+    def alert(self, event: RigEvent, subject: str, day: date, problem: str) -> None:
+        """Call inside a transaction."""
+        name = f"{self._config.rig}/{day}/{event}/{subject}"
+        alert = Alert(id=name, event=event, plant=None, date=day, message=sentence(problem))
+        verdicts.save_alerts(self._db, [alert])
+        self._pipeline.queue([self._topics.alert(alert)])
+
+    def publish_health(self, next_round: datetime | None, *, clock_trusted: bool) -> None:
+        faults = notes.FAULTS.get(self._db) or {}
+        folder = StateFolder(self._config).path
+        health = Health(
+            time=self._clock.zoned(),
+            last_round=history.last_observed_day(self._db),
+            next_round=next_round and self._clock.localised(next_round),
+            devices={
+                role: faults[role].problem if role in faults else "ok"
+                for role in NAMES
+                if getattr(self._config, role)
+            },
+            disk_free_mb=shutil.disk_usage(folder if folder.exists() else ".").free // 1_000_000,
+            clock_trusted=clock_trusted,
+            outbox=outbox.waiting(self._db),
+            problems=[fault.problem for fault in faults.values()],
+        )
+        with transaction(self._db):
+            notes.HEALTH.put(self._db, health)
+            self._pipeline.queue([self._topics.health(health)])
+        self.changed = False
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."

@@ -1,0 +1,143 @@
+"""From sightings to stored verdicts and queued messages. Every way of running shares this."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from edge.config import Config
+from edge.frozen import without_repeats
+from edge.mqtt.home_assistant import announce
+from edge.mqtt.topics import Message, Topics
+from edge.observation import Observation
+from edge.report.bench_map import bench_map
+from edge.report.thumbnails import thumbnails
+from edge.scene import Plant
+from edge.store import evidence, history, notes, outbox, verdicts
+from edge.store.database import transaction
+from edge.store.evidence import Evidence
+from edge.stress.bench import DayResult, judge_day, reset_state
+from edge.stress.bundle import Bundle
+from edge.verdict import Verdict
+from edge.vision.observe import Sighting
+
+Prepared = tuple[Sighting, Evidence]
+
+
+@dataclass
+class Pipeline:
+    config: Config  # with no `mqtt` in it, nothing is queued
+    db: sqlite3.Connection
+    bundle: Bundle | None = None
+    references: Collection[str] = ()  # besides those that the config marks
+    keep_pictures: bool = True
+
+    def prepare(self, sighting: Sighting) -> Prepared:
+        """The slow part of keeping a sighting, which any thread may do."""
+        seen, frames, bundle = sighting.observation, sighting.frames, self.bundle
+        features = (bundle.id, bundle.encode(seen, frames)) if bundle else None
+        pictures = thumbnails(frames) if self.keep_pictures else None
+        return sighting, Evidence(seen, features, pictures)
+
+    def keep(self, view: str, prepared: Iterable[Prepared]) -> list[Observation]:
+        """Store one picture's plants. Returns them as they count, less any frozen frame."""
+        kept = []
+        schedule = self.config.schedule
+        with transaction(self.db):
+            for sighting, found in prepared:
+                if (fresh := without_repeats(self.db, view, sighting)) is not sighting:
+                    _, found = self.prepare(fresh)
+                merit, _ = found.observation.merit(schedule.start, schedule.end)
+                evidence.keep(self.db, found, merit)
+                kept.append(found.observation)
+        return kept
+
+    def unjudged_days(self) -> list[date]:
+        """New evidence for a day also reopens the days after it, whose votes look back."""
+        first = notes.JUDGE_FROM.get(self.db)
+        return verdicts.days_from(self.db, first) if first else []
+
+    def judge_all(self) -> None:
+        for day in self.unjudged_days():
+            self.judge(day)
+
+    def judge(self, day: date) -> DayResult:
+        """Judge a day as of that day. Its results and their messages commit together."""
+        with transaction(self.db):
+            carried = verdicts.carried_into(self.db, day)
+            today = history.observations_on(self.db, day)
+            plants = self._plants([*today, *carried.awaited()])
+            resets = verdicts.last_resets(self.db, day)
+            just_reset = [name for name in plants if resets.get(name) == day]
+            plants = {name: plant for name, plant in plants.items() if name not in just_reset}
+            today = {name: seen for name, seen in today.items() if name in plants}
+
+            votes = self._votes(self.bundle, day, plants, today, resets) if self.bundle else {}
+            result, carried = judge_day(self.config, day, plants, today, votes, carried)
+            result.states.extend(reset_state(name, day) for name in just_reset)
+
+            verdicts.save_day(self.db, result, carried)
+            self.queue(day_messages(self.config.rig, result))
+            notes.PLANTS.put(self.db, list(self.config.plants))
+            evidence.judged(self.db, day)
+        return result
+
+    def queue(self, messages: Iterable[Message]) -> None:
+        if self.config.mqtt:
+            outbox.put(self.db, messages)
+
+    def announce(self, *, daemon: bool = False) -> None:
+        """Queue whatever the broker lacks of the bench as it stands now."""
+        if self.config.mqtt is None:
+            return
+        topics = Topics(self.config.rig)
+        with transaction(self.db):
+            notes.PLANTS.put(self.db, list(self.config.plants))
+            plants, states = history.plants(self.db), history.latest_states(self.db)
+            announce(self.db, self.config.rig, self.config.mqtt, list(plants), daemon=daemon)
+            for state in states:
+                self.queue([topics.state(state)])
+                if photo := history.pictures(self.db, state.plant, state.date)[0]:
+                    self.queue([topics.image(state.plant, state.date, photo)])
+            if states:
+                day = max(state.date for state in states)
+                self.queue([topics.bench_image(day, bench_map(states, plants))])
+
+    def _plants(self, found: Iterable[str]) -> dict[str, Plant]:
+        plants = self.config.plants or [Plant(id=name) for name in found]
+        return {
+            plant.id: plant.as_reference() if plant.id in self.references else plant
+            for plant in plants
+        }
+
+    def _votes(
+        self,
+        bundle: Bundle,
+        day: date,
+        plants: Mapping[str, Plant],
+        today: Mapping[str, Observation],
+        resets: Mapping[str, date],
+    ) -> dict[str, Verdict]:
+        window = self.config.vote_days
+        ballots = verdicts.ballots_between(self.db, bundle.id, day - timedelta(window - 1), day)
+        recent = [day - timedelta(back) for back in reversed(range(bundle.history_days))]
+        mornings: dict[str, list[Observation]] = {}
+        for name, seen in today.items():
+            mornings.setdefault(plants[name].group, []).append(seen)
+
+        votes = {}
+        for name in today:
+            reset = resets.get(name, date.min)
+            own = {when: cast for when, cast in ballots.get(name, {}).items() if when > reset}
+            days = evidence.encoded_days(self.db, name, bundle.id, (d for d in recent if d > reset))
+            if days[-1][1]:
+                own[day] = bundle.classify(days, mornings[plants[name].group])
+                verdicts.save_ballot(self.db, name, day, bundle.id, own[day])
+            votes[name] = bundle.vote(own, day, window)
+        return votes
+
+
+def day_messages(rig: str, result: DayResult) -> Sequence[Message]:
+    topics = Topics(rig)
+    states, alerts = map(topics.state, result.states), map(topics.alert, result.alerts)
+    return [*states, *alerts, topics.summary(result.summary)]

@@ -1,0 +1,131 @@
+"""One morning's visits to the plants."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from edge.clock import Clock
+from edge.errors import InputError
+from edge.faults import Faults
+from edge.frames import Capture
+from edge.hardware.devices import NAMES, Devices, Exposure
+from edge.observation import Observation
+from edge.payloads import RigEvent
+from edge.pipeline import Pipeline
+from edge.recordings.photos import decode_photo
+from edge.replay import AlignmentPrior
+from edge.schedule import visiting_order
+from edge.storage import Storage
+from edge.store import history
+from edge.vision.observe import observe, photo_side
+
+CLOCK_STEP_S = 120
+FAILURES_BEFORE_ALERT = 3  # a device that answers after being reopened is not news
+_EVENTS: dict[str, RigEvent] = {
+    "camera": "camera_dead",
+    "thermal": "camera_dead",
+    "gantry": "gantry_fault",
+}
+
+
+class Round:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        devices: Devices,
+        clock: Clock,
+        faults: Faults,
+        storage: Storage | None,
+    ) -> None:
+        self._pipeline, self._devices, self._clock = pipeline, devices, clock
+        self._faults, self._storage = faults, storage
+        self._config = pipeline.config
+        self._plants = self._config.views()
+        self._offset = clock.offset()
+        self._prior = AlignmentPrior()
+        self._failures: Counter[str] = Counter()
+        self._archived: dict[str, int] = {}
+        self.day = clock.now().date()
+        self.views = visiting_order(self._plants, self._config.rig, self.day)
+        self.usable = False
+
+    def clock_was_set(self) -> bool:
+        return abs(self._clock.offset() - self._offset) > CLOCK_STEP_S
+
+    def owed(self, since: datetime) -> list[str]:
+        """The views with a plant that still lacks a frame. Read from the store, to outlive us."""
+        today = history.observations_on(self._pipeline.db, self.day)
+
+        def settled(seen: Observation | None) -> bool:
+            if seen is None or seen.taken < since:
+                return False
+            return "empty" in seen.flags or not seen.problems
+
+        return [
+            view
+            for view in self.views
+            if not all(settled(today.get(plant.id)) for plant in self._plants[view])
+        ]
+
+    def visit(
+        self,
+        views: Iterable[str],
+        until: datetime = datetime.max,
+        step: Callable[[], None] = lambda: None,
+    ) -> None:
+        last: Exposure | None = None
+        try:
+            for view in views:
+                if self._clock.now() >= until:
+                    break
+                last = self._devices.shoot(view, self._plants[view])
+                if self.clock_was_set() or last.taken.date() != self.day:
+                    break
+                self._failures = Counter({role: self._failures[role] + 1 for role in last.faults})
+                self._take(view, last)
+                step()
+        finally:
+            self._devices.park()
+        if last:
+            self._report_devices(last)
+
+    def _take(self, view: str, exposure: Exposure) -> None:
+        config, plants = self._config, self._plants[view]
+        faults, photo = exposure.faults, None
+        photo_problem = faults.get("gantry") or faults.get("camera")
+        if exposure.jpeg:
+            try:
+                photo = decode_photo(exposure.jpeg, photo_side(plants, config))
+            except InputError as error:
+                photo_problem = str(error)
+        capture = Capture(
+            view,
+            exposure.taken,
+            photo,
+            exposure.thermal,
+            exposure.air,
+            photo_problem,
+            faults.get("gantry") or faults.get("thermal"),
+        )
+        seen = observe(capture, plants, config, self._prior.value)
+        self._prior.learn(seen.alignment)
+        kept = self._pipeline.keep(view, [self._pipeline.prepare(one) for one in seen.sightings])
+        evidence = sum(one.has_photo + one.has_thermal for one in kept)
+        self.usable |= evidence > 0
+        # Rejected frames are archived too, but a retry only if it brings more.
+        if (
+            self._storage
+            and (photo or exposure.thermal)
+            and evidence > self._archived.get(view, -1)
+        ):
+            self._archived[view] = evidence
+            self._storage.archive(view, exposure)
+
+    def _report_devices(self, last: Exposure) -> None:
+        for role in NAMES:
+            if role in last.faults:
+                dead = self._failures[role] >= FAILURES_BEFORE_ALERT
+                problem = f"{last.faults[role]}: {last.cures[role]}"
+                self._faults.set(role, problem, _EVENTS.get(role) if dead else None)
+            elif "gantry" not in last.faults:  # otherwise the others were never tried
+                self._faults.set(role, None)

@@ -1,0 +1,111 @@
+"""Stores what was seen: one observation for each plant and day."""
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from msgspec.json import Decoder, encode
+
+from edge.observation import Observation
+from edge.store import notes
+
+PICTURE_DAYS = 200  # a long season; measures and verdicts are kept for ever
+
+_observation = Decoder(Observation).decode
+
+
+@dataclass(frozen=True)
+class Evidence:
+    observation: Observation
+    features: tuple[str, bytes] | None = None  # a bundle's id, and what it keeps of the frames
+    pictures: tuple[bytes | None, bytes | None] | None = None
+
+
+def keep(db: sqlite3.Connection, evidence: Evidence, merit: int) -> None:
+    """Store it, unless the plant already has better for that day."""
+    seen = evidence.observation
+    key = str(seen.day), seen.plant
+    stored = db.execute(
+        """INSERT INTO observations VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+           SET merit = excluded.merit, taken = excluded.taken, body = excluded.body
+           WHERE (excluded.merit, excluded.taken) >= (merit, taken) OR excluded.taken = taken""",
+        (*key, merit, seen.taken.isoformat(), encode(seen)),
+    )
+    if not stored.rowcount:
+        return
+    for table in ("ballots", "features", "pictures"):
+        db.execute(f"DELETE FROM {table} WHERE day = ? AND plant = ?", key)
+    if evidence.features:
+        db.execute("INSERT INTO features VALUES (?, ?, ?, ?)", (*key, *evidence.features))
+    if evidence.pictures:
+        db.execute("INSERT INTO pictures VALUES (?, ?, ?, ?)", (*key, *evidence.pictures))
+    await_judgement(db, seen.day)
+
+
+def await_judgement(db: sqlite3.Connection, day: date) -> None:
+    if day < (notes.JUDGE_FROM.get(db) or date.max):
+        notes.JUDGE_FROM.put(db, day)
+
+
+def first_sight(db: sqlite3.Connection, digest: str, view: str, taken: datetime) -> tuple[str, str]:
+    """The view and time at which a frame with this digest first came, which may be now."""
+    db.execute("INSERT OR IGNORE INTO digests VALUES (?, ?, ?)", (digest, view, taken.isoformat()))
+    first: tuple[str, str] = db.execute(
+        "SELECT view, taken FROM digests WHERE digest = ?", (digest,)
+    ).fetchone()
+    return first
+
+
+def encoded_days(
+    db: sqlite3.Connection, plant: str, bundle: str, days: Iterable[date]
+) -> list[tuple[Observation, bytes]]:
+    """The days on which it was seen, with empty features where this bundle did not see it."""
+    query = """SELECT body, iif(bundle = ?, data, x'') FROM observations
+               LEFT JOIN features USING (day, plant) WHERE day = ? AND plant = ?"""
+    rows = (db.execute(query, (bundle, str(day), plant)).fetchone() for day in days)
+    return [(_observation(body), data) for body, data in filter(None, rows)]
+
+
+def prune(db: sqlite3.Connection, day: date) -> None:
+    oldest = str(day - timedelta(PICTURE_DAYS))
+    for table in ("features", "pictures", "skipped"):
+        db.execute(f"DELETE FROM {table} WHERE day < ?", (oldest,))
+
+
+def note_skipped(
+    db: sqlite3.Connection, folder: str, file: str, day: date | None, reason: str | None
+) -> None:
+    """A file with no day was never read. With no reason, the file is now in use."""
+    if reason:
+        row = folder, file, str(day) if day else None, reason
+        db.execute("REPLACE INTO skipped VALUES (?, ?, ?, ?)", row)
+    else:
+        db.execute("DELETE FROM skipped WHERE folder = ? AND file = ?", (folder, file))
+
+
+def forget_unread(db: sqlite3.Connection, folder: str) -> None:
+    db.execute("DELETE FROM skipped WHERE folder = ? AND day IS NULL", (folder,))
+
+
+def judged(db: sqlite3.Connection, day: date) -> None:
+    """Move the mark past a judged day, so that an interrupted run resumes at the next."""
+    (following,) = db.execute(
+        """SELECT min(day) FROM (SELECT min(day) AS day FROM observations WHERE day > :day
+           UNION ALL SELECT min(day) FROM days WHERE day > :day)""",
+        {"day": str(day)},
+    ).fetchone()
+    if notes.JUDGE_FROM.get(db) == day:
+        notes.JUDGE_FROM.clear(db)
+    if following:
+        await_judgement(db, date.fromisoformat(following))
+    prune(db, day)
+
+
+def is_taken_in(db: sqlite3.Connection, folder: str, day: date, fingerprint: str) -> bool:
+    query = "SELECT 1 FROM taken_in WHERE folder = ? AND day = ? AND fingerprint = ?"
+    return db.execute(query, (folder, str(day), fingerprint)).fetchone() is not None
+
+
+def mark_taken_in(db: sqlite3.Connection, folder: str, day: date, fingerprint: str) -> None:
+    db.execute("REPLACE INTO taken_in VALUES (?, ?, ?)", (folder, str(day), fingerprint))

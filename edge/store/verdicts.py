@@ -1,0 +1,96 @@
+"""Stores what was concluded."""
+
+import sqlite3
+from collections.abc import Iterable
+from datetime import date
+
+from msgspec.json import Decoder, encode
+
+from edge.payloads import Alert, State
+from edge.stress.bench import Carried, DayResult
+from edge.stress.vote import Ballot
+
+_ballot = Decoder(Ballot).decode
+
+
+def days_from(db: sqlite3.Connection, first: date) -> list[date]:
+    """Every day from `first` that has observations or a judgement, and `first` itself."""
+    rows = db.execute(
+        """SELECT :first UNION SELECT day FROM days WHERE day >= :first
+           UNION SELECT DISTINCT day FROM observations WHERE day >= :first ORDER BY 1""",
+        {"first": str(first)},
+    )
+    return [date.fromisoformat(day) for (day,) in rows]
+
+
+def carried_into(db: sqlite3.Connection, day: date) -> Carried:
+    row = db.execute(
+        "SELECT day, carried FROM days WHERE day < ? ORDER BY day DESC LIMIT 1", (str(day),)
+    ).fetchone()
+    if row is None:
+        return Carried()
+    carried = Decoder(Carried).decode(row[1])
+    resets = db.execute("SELECT plant FROM resets WHERE day >= ? AND day < ?", (row[0], str(day)))
+    carried.forget([plant for (plant,) in resets])
+    return carried
+
+
+def last_resets(db: sqlite3.Connection, until: date) -> dict[str, date]:
+    """For each plant that was reset, the last day that belongs to its old life."""
+    rows = db.execute(
+        "SELECT plant, max(day) FROM resets WHERE day <= ? GROUP BY plant", (str(until),)
+    )
+    return {plant: date.fromisoformat(day) for plant, day in rows}
+
+
+def add_reset(db: sqlite3.Connection, plant: str, day: date) -> None:
+    db.execute("INSERT OR IGNORE INTO resets VALUES (?, ?)", (str(day), plant))
+
+
+def ballots_between(
+    db: sqlite3.Connection, bundle: str, first: date, last: date
+) -> dict[str, dict[date, Ballot]]:
+    ballots: dict[str, dict[date, Ballot]] = {}
+    for plant, day, body in db.execute(
+        "SELECT plant, day, body FROM ballots WHERE day BETWEEN ? AND ? AND bundle = ?",
+        (str(first), str(last), bundle),
+    ):
+        ballots.setdefault(plant, {})[date.fromisoformat(day)] = _ballot(body)
+    return ballots
+
+
+def save_ballot(db: sqlite3.Connection, plant: str, day: date, bundle: str, ballot: Ballot) -> None:
+    db.execute(
+        "REPLACE INTO ballots VALUES (?, ?, ?, ?)", (str(day), plant, bundle, encode(ballot))
+    )
+
+
+def save_day(db: sqlite3.Connection, result: DayResult, carried: Carried) -> None:
+    day = str(result.summary.date)
+    db.execute("REPLACE INTO days VALUES (?, ?, ?)", (day, encode(result.summary), encode(carried)))
+    save_states(db, result.states)
+    save_alerts(db, result.alerts)
+
+
+def save_states(db: sqlite3.Connection, states: Iterable[State]) -> None:
+    for state in states:
+        day = str(state.date)
+        db.execute("REPLACE INTO states VALUES (?, ?, ?)", (day, state.plant, encode(state)))
+        db.execute(
+            "INSERT INTO latest VALUES (?, ?) ON CONFLICT DO UPDATE SET day = max(day, excluded.day)",
+            (state.plant, day),
+        )
+
+
+def save_alerts(db: sqlite3.Connection, alerts: Iterable[Alert]) -> None:
+    rows = ((alert.id, str(alert.date), encode(alert)) for alert in alerts)
+    db.executemany("INSERT OR IGNORE INTO alerts VALUES (?, ?, ?)", rows)
+
+
+def forget_after(db: sqlite3.Connection, day: date) -> None:
+    for table in ("observations", "pictures", "features", "ballots", "states", "days", "alerts"):
+        db.execute(f"DELETE FROM {table} WHERE day > ?", (str(day),))
+    for table in ("resets", "outbox_retained"):
+        db.execute(f"UPDATE OR REPLACE {table} SET day = :day WHERE day > :day", {"day": str(day)})
+    db.execute("DELETE FROM latest")
+    db.execute("INSERT INTO latest SELECT plant, max(day) FROM states GROUP BY plant")
