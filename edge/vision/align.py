@@ -1,23 +1,24 @@
 """Lays a photo over a thermal frame, and says how well they agree."""
 
+import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
-from edge.frames import Floats, Mask, Pixels
+from edge.frames import Mask, Pixels
 from edge.scene import Alignment
 from edge.vision.edges import ThermalEdges, photo_edges
-from edge.vision.masks import as_bytes, bounds
-from edge.vision.placement import Placement
+from edge.vision.masks import corner, window
+from edge.vision.placement import Placement, footprint
 from edge.vision.refine import FEWEST_POINTS, match, refine
 from edge.vision.search import HAND_HELD, Range, search
 
 GOOD_ENOUGH = 0.5  # below this there is no canopy temperature
 CONVINCING = 0.7  # above this nothing better is looked for
-CANDIDATES = 4
+CANDIDATES = 5
 POINTS = 240
+LARGEST_CORRECTION = 0.25  # of zoom or, in radians, of turn
 
 
 @dataclass(frozen=True)
@@ -26,51 +27,69 @@ class Fit:
     quality: float  # from 0 to 1: the share of the photo's edges found in the thermal frame
 
 
+def align(
+    pixels: Pixels, leaves: Mask, thermal: ThermalEdges, prior: Alignment | None, plants: int = 1
+) -> Fit:
+    """A small correction of the prior if that fits well, or else the best that a search finds."""
+    if prior is None:
+        return Pair(pixels, leaves, thermal, plants).anywhere(HAND_HELD)
+    # Within this crop even a far narrower thermal frame is in the search's range.
+    crop = window(footprint(prior, leaves.shape), leaves.shape, margin=0.25)
+    pair = Pair(pixels[crop], leaves[crop], thermal, plants)
+    fit = pair.near(Placement.of(prior, leaves.shape, thermal.shape).between(corner(crop), 0))
+    if fit.quality < CONVINCING:
+        mounting = 90 * round(prior.degrees / 90)
+        turns = tuple(mounting + degrees for degrees in HAND_HELD.degrees)
+        found = pair.anywhere(replace(HAND_HELD, degrees=turns))
+        fit = max(fit, found, key=lambda one: one.quality)
+    return Fit(fit.placement.between(-corner(crop), 0), fit.quality)
+
+
 class Pair:
-    """A photo with leaves in it, and the thermal frame taken with it."""
+    """A photo with the leaves of so many plants in it, and the thermal frame taken with it."""
 
-    def __init__(self, pixels: Pixels, leaves: Mask, thermal: Floats) -> None:
-        self._frames = pixels, leaves, thermal
-        self._shapes = leaves.shape, thermal.shape
-        self._edges = photo_edges(pixels, leaves, POINTS)
-        self._thermal = ThermalEdges(thermal)
-        self._size = math.sqrt(cv2.countNonZero(as_bytes(leaves)))
+    def __init__(
+        self, pixels: Pixels, leaves: Mask, thermal: ThermalEdges, plants: int = 1
+    ) -> None:
+        self._pixels, self._leaves, self._thermal = pixels, leaves, thermal
+        self._edges = photo_edges(pixels, leaves, POINTS * min(plants, 4))
+        self._plant_size = math.sqrt(np.count_nonzero(leaves) / plants)
 
-    def align(self, prior: Alignment | None) -> Fit:
-        near = self.near(prior) if prior else None
-        if near and near.quality >= CONVINCING:
-            return near
-        found = self.anywhere(HAND_HELD)
-        return near if near and near.quality >= found.quality else found
-
-    def near(self, alignment: Alignment) -> Fit:
-        """The best fit within a small correction of this one."""
-        placement = Placement.of(alignment, *self._shapes)
+    def near(self, start: Placement, levels: int = 2) -> Fit:
+        """The best fit close to this one. Each further level doubles how far that reaches."""
         if self._edges.points.size < FEWEST_POINTS:
-            return Fit(placement, 0.0)
-        finest = max(round(math.log2(max(self._tolerance(placement), 1))), 0)
-        for level, rounds in ((finest + 1, 4), (finest, 3)):
-            placement = refine(self._edges, self._thermal, placement, level, rounds)
+            return Fit(start, 0.0)
+        finest = round(math.log2(max(self._tolerance(start), 1)))
+        placement = start
+        for level in reversed(range(finest, finest + levels)):
+            # In a coarser picture than this the plant is a dot.
+            if level == finest or self._plant_size * start.zoom / 2**level > 9:
+                placement = refine(self._edges, self._thermal, placement, level)
+        if abs(cmath.log(placement.gain / start.gain)) > LARGEST_CORRECTION:
+            return Fit(start, 0.0)
         return Fit(placement, self._quality(placement, finest))
 
     def anywhere(self, limits: Range) -> Fit:
         fits = []
-        for candidate in search(*self._frames, limits)[:CANDIDATES]:
-            fits.append(self.near(candidate))
+        candidates = search(self._pixels, self._leaves, self._thermal.values, limits)
+        for candidate in candidates[:CANDIDATES]:
+            start = Placement.of(candidate, self._leaves.shape, self._thermal.shape)
+            fits.append(self.near(start, levels=3))
             if fits[-1].quality >= CONVINCING:
                 break
         return max(fits, key=lambda fit: fit.quality)
 
     def _tolerance(self, placement: Placement) -> float:
         """How far, in thermal pixels, an outline may be off and still count as found."""
-        return max(0.8, placement.zoom * max(1.0, self._size / 80))
+        return max(0.8, placement.zoom * max(1.0, self._plant_size / 80))
 
     def _quality(self, placement: Placement, level: int) -> float:
-        found = match(self._edges, self._thermal, placement, level)
-        on_leaf = self._edges.on_leaf & found.seen
-        if on_leaf.sum() < FEWEST_POINTS:
-            return 0.0
+        edges = self._edges
+        found = match(edges, self._thermal, placement, level)
         agreement = found.clarity * np.exp(
             -0.5 * (found.distance / self._tolerance(placement)) ** 2
         )
-        return float(agreement[on_leaf].mean())
+        # One leaf looks like any other, so a fit that leaves most of the plant outside is weak.
+        trust = edges.trust * edges.on_leaf
+        counted = max(trust @ found.seen, 0.5 * trust.sum(), FEWEST_POINTS)
+        return float(trust @ agreement / counted)

@@ -7,8 +7,21 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Pixels, Thermal
-from edge.vision.masks import quantiles, shrunk
+from edge.frames import Floats, Mask, Pixels, Thermal
+from edge.vision.masks import median, quantiles, shrunk
+
+PHOTO_SIDE = 160  # blur is judged at one size, whatever the camera
+THERMAL_SIDE = 96
+SMALLEST_SIDE = 16
+DARKEST = 48  # of 255, for the brightest part of a photo
+CLIPPED = 250
+HAZIEST = 0.45  # the darkest part of a photo against its brightest
+SOFTEST_PHOTO = 0.3
+SOFTEST_THERMAL = 0.21
+LEAST_RANGE_C = 0.5
+POSSIBLE_C = (-40.0, 80.0)
+
+BLOWN_OUT = "the photo is blown out"
 
 
 def digest(frame: NDArray[Any]) -> str:
@@ -17,13 +30,75 @@ def digest(frame: NDArray[Any]) -> str:
 
 
 def photo_problem(pixels: Pixels) -> str | None:
-    low, high = quantiles(cv2.cvtColor(shrunk(pixels, 256), cv2.COLOR_BGR2GRAY), 0.01, 0.99)
-    if high < 30:
+    small = shrunk(pixels, PHOTO_SIDE)
+    if min(small.shape[:2]) < SMALLEST_SIDE:
+        return "the photo is too small"
+    blue, green, red = cv2.split(small)
+    # By channel, so that a pale leaf on white and a bench under red lamps both have contrast.
+    darkest = _extreme(cv2.min(cv2.min(blue, green), red), 0.001)
+    brightest = _extreme(cv2.max(cv2.max(blue, green), red), 0.998)
+    grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
+    if brightest < DARKEST:
         return "the photo is too dark"
-    return "the photo is blown out" if low > 225 else None
+    if darkest > HAZIEST * brightest:
+        return BLOWN_OUT if median(grey) >= CLIPPED else "the photo is fogged, or shows nothing"
+    return "the photo is blurred" if sharpness(grey) < SOFTEST_PHOTO else None
+
+
+def is_blown_out(pixels: Pixels, leaves: Mask | None) -> bool:
+    """A white background is no fault. White leaves are, and so is white where no leaf is found."""
+    green = pixels[::2, ::2, 1]
+    looked_at = green if leaves is None else green[leaves[::2, ::2]]
+    return bool(np.count_nonzero(looked_at >= CLIPPED) > 0.4 * looked_at.size)
 
 
 def thermal_problem(thermal: Thermal) -> str | None:
-    if thermal.values.min() == thermal.values.max():
+    values = thermal.values
+    if min(values.shape) < SMALLEST_SIDE:
+        return "the thermal frame is too small"
+    if not np.isfinite(values).all():
+        return "the thermal frame has gaps"
+    low, typical, high = quantiles(values, 0.005, 0.5, 0.995)
+    if low == high:
         return "the thermal frame is blank"
-    return None
+    if thermal.celsius and not POSSIBLE_C[0] < typical < POSSIBLE_C[1]:
+        return f"the thermal frame reads {typical:.0f} °C, which no bench is"
+    small = cv2.medianBlur(shrunk(values, THERMAL_SIDE), 3)
+    low, high = _extreme(small, 0.002), _extreme(small, 0.998)
+    if thermal.celsius and high - low < LEAST_RANGE_C:
+        return "the thermal frame is flat, as through a fogged or covered lens"
+    if high - low < 4 * noise(values):
+        return "the thermal frame shows only noise"
+    return "the thermal frame is blurred or fogged" if sharpness(small) < SOFTEST_THERMAL else None
+
+
+def noise(values: Floats) -> float:
+    """One pixel's standard deviation, from the differences between neighbours."""
+    rows = values[:: values.shape[0] // 32 + 1]
+    return median(np.abs(np.diff(rows))) / 0.954
+
+
+def sharpness(picture: NDArray[Any]) -> float:
+    """The steepest steps over 1 pixel against those over 8, in the worst of two directions.
+
+    1 is a perfect edge. It falls as blur or shake widens the edges, whatever their contrast.
+    """
+
+    def steepest(first: NDArray[Any], second: NDArray[Any]) -> float:
+        return _extreme(cv2.absdiff(first, second), 0.998)
+
+    across, down = picture[::2], picture[:, ::2]
+    return min(
+        steepest(across[:, 1:], across[:, :-1])
+        / max(steepest(across[:, 8:], across[:, :-8]), 1e-6),
+        steepest(down[1:], down[:-1]) / max(steepest(down[8:], down[:-8]), 1e-6),
+    )
+
+
+def _extreme(picture: NDArray[Any], share: float) -> float:
+    """A quantile of every pixel, as a sample would miss a small plant."""
+    if picture.dtype == np.uint8:
+        counts = cv2.calcHist([picture], [0], None, [256], [0, 256]).cumsum()
+        return float(np.searchsorted(counts, share * picture.size))
+    rank = int(share * picture.size)
+    return float(np.partition(picture.ravel(), rank)[rank])

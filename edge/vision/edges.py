@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.frames import Floats, Mask, Pixels
-from edge.vision.masks import as_bytes, bounds, grown, median
+from edge.vision.masks import as_bytes, bounds, corner, grown, median, quantiles, some_pixels
 from edge.vision.placement import Points, within
 
 
@@ -46,49 +46,55 @@ class Edges:
     points: Points
     normals: Points
     on_leaf: Mask  # on the outline of leaves, not on a pot, tag or rack beside them
+    trust: Floats  # near 0 where the photo itself shows little, so the mask may be wrong
 
 
 def photo_edges(pixels: Pixels, leaves: Mask, count: int) -> Edges:
     """Up to `count` points on the leaves' outline, and half as many on things close by."""
     rows, columns = bounds(leaves)
     extent = max(rows.stop - rows.start, columns.stop - columns.start)
-    near = bounds(leaves, max(extent // 3, 4))
-    corner = complex(near[1].start, near[0].start)
-    mask = leaves[near]
+    near = bounds(leaves, max(extent // 4, 4))
+    mask, crop = leaves[near], pixels[near]
 
-    contours, _ = cv2.findContours(as_bytes(mask), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    # Holes are left out: blotches, or gaps too small for a thermal camera.
+    contours, _ = cv2.findContours(as_bytes(mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     soft = cv2.blur(as_bytes(mask) * np.uint8(255), (5, 5))
-    outline, inward = _on_edges(np.concatenate(contours), soft, count)
+    spots = np.concatenate([np.empty((0, 1, 2), int), *contours]).reshape(-1, 2)
+    outline, inward = _on_edges(spots[:, 0] + 1j * spots[:, 1], soft, count)
     outline -= 0.5 * inward  # a contour runs through the last pixels inside the mask
 
-    grey = cv2.GaussianBlur(cv2.cvtColor(pixels[near], cv2.COLOR_BGR2GRAY), (5, 5), 0)
-    lines = cv2.Canny(grey, 60, 120).astype(bool) & ~grown(mask, 3)
-    spots = np.column_stack(np.divmod(np.flatnonzero(lines), mask.shape[1])[::-1])
-    context, across = _on_edges(spots, grey, count // 2)
+    grey = cv2.GaussianBlur(cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY), (5, 5), 0)
+    down, across = some_pixels(cv2.Canny(grey, 60, 120).astype(bool) & ~grown(mask, 2))
+    context, normals = _on_edges(across + 1j * down, grey, count // 2)
 
-    points = np.concatenate([outline, context]) + corner
+    points, normals = np.concatenate([outline, context]), np.concatenate([inward, normals])
+    step = np.abs(_at(crop, points + 2.5 * normals) - _at(crop, points - 2.5 * normals)).sum(axis=1)
+    trust = np.clip(step / (quantiles(np.append(step, 1), 0.7)[0] + 1), 0.1, 1)
     on_leaf = np.arange(points.size) < outline.size
+    points += corner(near)
     real = within(points, leaves.shape, margin=2)  # the photo's own border is no edge
-    return Edges(points[real], np.concatenate([inward, across])[real], on_leaf[real])
+    return Edges(points[real], normals[real], on_leaf[real], trust[real])
 
 
 def _on_edges(spots: NDArray[Any], picture: NDArray[Any], count: int) -> tuple[Points, Points]:
-    x, y = spots.reshape(-1, 2)[:: len(spots) // count + 1].T
-
-    def value(right: int, down: int) -> Floats:
-        rows = np.clip(y + down, 0, picture.shape[0] - 1)
-        return np.asarray(picture[rows, np.clip(x + right, 0, picture.shape[1] - 1)], np.float32)
-
-    slopes = (value(1, 0) - value(-1, 0) + 1j * (value(0, 1) - value(0, -1))).astype(np.complex64)
+    points = spots[:: spots.size // count + 1].astype(np.complex64)
+    right, left, below, above = _at(picture, points + np.array([[1], [-1], [1j], [-1j]]))
+    slopes = (right - left + 1j * (below - above)).astype(np.complex64)
     steep = np.abs(slopes) > 0
-    return (x + 1j * y).astype(np.complex64)[steep], slopes[steep] / np.abs(slopes[steep])
+    return points[steep], slopes[steep] / np.abs(slopes[steep])
+
+
+def _at(picture: NDArray[Any], points: NDArray[Any]) -> Floats:
+    rows = np.rint(points.imag).astype(int).clip(0, picture.shape[0] - 1)
+    columns = np.rint(points.real).astype(int).clip(0, picture.shape[1] - 1)
+    return np.asarray(picture[rows, columns], np.float32)
 
 
 class ThermalEdges:
     """A thermal frame's slopes at full size, half size and so on, each made when first needed."""
 
     def __init__(self, values: Floats) -> None:
-        self.shape = values.shape
+        self.values, self.shape = values, values.shape
         self._pyramid: list[NDArray[Any]] = [values]
         self._slopes: dict[int, tuple[Points, float]] = {}
 

@@ -30,6 +30,10 @@ def window(region: Region, shape: tuple[int, ...], margin: float = 0.0) -> Windo
     return span(top, height, shape[0]), span(left, width, shape[1])
 
 
+def corner(crop: Window) -> complex:
+    return complex(crop[1].start, crop[0].start)
+
+
 def bounds(mask: Mask, margin: int = 0) -> Window:
     left, top, width, height = cv2.boundingRect(as_bytes(mask))
     return (
@@ -75,6 +79,12 @@ def blobs(mask: Mask) -> tuple[int, NDArray[np.int32]]:
 def rim(picture: NDArray[Any]) -> NDArray[Any]:
     """The values along the frame's four edges."""
     return np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
+
+
+def some_pixels(mask: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows and columns of up to 2,000 of a mask's pixels, evenly spread."""
+    inside = np.flatnonzero(mask)
+    return np.divmod(inside[:: inside.size // 2000 + 1], mask.shape[1])
 
 
 def quantiles(values: NDArray[Any], *shares: float) -> list[float]:

@@ -8,9 +8,11 @@ import numpy as np
 from edge.frames import Floats, Mask, Pixels, Thermal
 from edge.observation import Colour
 from edge.scene import Region, Surfaces
-from edge.vision.masks import bounds, depth, grown, median, quantiles, window
+from edge.vision.checks import noise
+from edge.vision.masks import bounds, depth, grown, median, quantiles, some_pixels, window
 
 FEWEST_PIXELS = 6
+ODD = 5  # standard deviations from the typical leaf
 SURFACE_CONTRAST = 10.0  # dry less wet, against a pixel's noise
 SURFACE_CONTRAST_C = 1.0
 
@@ -26,9 +28,7 @@ class Canopy:
 
 
 def colour(pixels: Pixels, mask: Mask) -> Colour:
-    inside = np.flatnonzero(mask)
-    rows, columns = np.divmod(inside[:: inside.size // 2000 + 1], mask.shape[1])
-    lab = cv2.cvtColor(pixels[rows, columns][np.newaxis], cv2.COLOR_BGR2Lab)
+    lab = cv2.cvtColor(pixels[some_pixels(mask)][np.newaxis], cv2.COLOR_BGR2Lab)
     lightness, a, b, _ = cv2.mean(lab)
     return Colour(round(lightness / 2.55, 2), round(a - 128, 2), round(b - 128, 2))
 
@@ -37,17 +37,27 @@ def canopy(values: Floats, leaves: Mask) -> Canopy | None:
     """None if the leaves are too thin for any pixel to hold leaf alone."""
     if not leaves.any():
         return None
-    box = bounds(leaves, 1)
+    box = bounds(leaves, 4)
     mask, patch = leaves[box], values[box]
     deep = depth(mask)
-    inner = deep > max(1.5, 0.3 * quantiles(deep[mask], 0.9)[0])
+    thickness = quantiles(deep[mask], 0.9)[0]
+    inner = deep > max(1.5, min(2.5, 0.6 * thickness), 0.2 * thickness)
     if np.count_nonzero(inner) < FEWEST_PIXELS:
         return None
     core = np.zeros_like(leaves)
-    core[box] = inner
-    inside, band = patch[inner], patch[mask & ~inner]
+    core[box] = inner & _like_leaf(patch, inner, ~mask)
+    inside, band = patch[core[box]], patch[mask & ~inner]
     mean = float(inside.mean())
     return Canopy(core, mean, float(inside.std()), mean - float(band.mean()) if band.size else None)
+
+
+def _like_leaf(values: Floats, inner: Mask, outside: Mask) -> Mask:
+    """Not the floor, soil or pipe that a slip of the mask let in. A warm leaf stays."""
+    typical = median(values[inner])
+    odd = ODD * 1.48 * median(np.abs(values[inner] - typical))
+    floor = median(values[outside]) - typical if outside.any() else 0.0
+    warmest, coolest = max(odd, 0.7 * abs(floor)), max(odd, 0.3 * abs(floor))
+    return (values >= typical - coolest) & (values <= typical + warmest)
 
 
 def surroundings(values: Floats, vegetation: Mask) -> float | None:
@@ -56,12 +66,6 @@ def surroundings(values: Floats, vegetation: Mask) -> float | None:
     if clear.size < values.size / 80:
         return None
     return float(np.mean(quantiles(clear, *np.linspace(0.25, 0.75, 11))))
-
-
-def noise(values: Floats) -> float:
-    """One pixel's standard deviation, from the differences between neighbours."""
-    rows = values[:: values.shape[0] // 32 + 1]
-    return median(np.abs(np.diff(rows))) / 0.954
 
 
 def surface(values: Floats, region: Region | None) -> float | None:

@@ -1,19 +1,26 @@
 """From one capture to what was measured of each plant in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
-from edge.frames import Capture, PlantFrames
-from edge.observation import Observation
-from edge.scene import Alignment, Plant, Scene
+from edge.frames import Capture, PlantFrames, Thermal
+from edge.observation import Flag, Observation
+from edge.scene import Alignment, Plant, Scene, Surfaces
 from edge.vision import checks, measures
-from edge.vision.align import GOOD_ENOUGH, Pair
-from edge.vision.photo import JUDGED, find_plants, photo_side
+from edge.vision.ownership import Claim
+from edge.vision.photo import PhotoPlants, find_plants, photo_side
+from edge.vision.thermal import Located, ThermalPlants, alone, through_photo
 
 __all__ = ["Seen", "Sighting", "observe", "photo_side"]
+
+EMPTY = "no plant was found in the photo"
+TOO_THIN = "the leaves are too small for the thermal camera"
+NO_DEGREES = "the thermal frame holds raw counts, with no clear wet and dry surfaces to scale them"
+USUAL_PHOTO = (3000, 4000)  # only its proportions matter, and only where the photo is missing
 
 
 @dataclass(frozen=True)
@@ -24,79 +31,121 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Seen:
-    sightings: list[Sighting]
+    sightings: list[Sighting]  # in the order of the plants
     labels: NDArray[np.uint8] | None  # 255 a judged plant, 128 other vegetation, 0 the rest
-    alignment: Alignment | None
+    alignment: Alignment | None  # None unless the two frames were lined up
 
 
 def observe(
     capture: Capture, plants: Sequence[Plant], scene: Scene, prior: Alignment | None = None
 ) -> Seen:
-    if capture.photo is None:
-        problem = capture.thermal_problem or "there is no photo to find the plant in"
-        blank = [
-            Observation(
-                plant=p.id,
-                taken=capture.taken,
-                photo_problem=capture.photo_problem,
-                thermal_problem=problem,
-            )
-            for p in plants
-        ]
-        return Seen([Sighting(one, PlantFrames()) for one in blank], None, None)
-    pixels, thermal = capture.photo.pixels, capture.thermal
-    found, labels = find_plants(pixels, plants, scene)
-    photo_problem = checks.photo_problem(pixels)
-    fit = None
-    if thermal and not photo_problem and any(one.claim for one in found):
-        fit = Pair(pixels, labels == JUDGED, thermal.values).align(scene.alignment or prior)
-    aligned = fit if fit and fit.quality >= GOOD_ENOUGH else None
+    """Pure and thread-safe. A prior is where earlier pairs lined up; it only saves time."""
+    photo = find_plants(capture.photo.pixels, plants, scene) if capture.photo else None
+    thermal = _thermal_plants(capture, photo, plants, scene, prior)
+    shared = _shared(capture, photo, thermal, scene.surfaces)
     sightings = []
-    for plant, one in zip(plants, found, strict=True):
-        if photo_problem or not one.claim:
-            empty = Observation(
-                plant=plant.id,
-                taken=capture.taken,
-                photo_problem=photo_problem or "no plant was found in the photo",
-                flags=() if photo_problem else ("empty",),
-            )
-            sightings.append(Sighting(empty, PlantFrames()))
-            continue
-        canopy = around = None
-        if thermal and aligned and thermal.celsius:
-            corner = complex(one.window[1].start, one.window[0].start)
-            leaves = aligned.placement.between(corner, 0).carry(
-                one.claim.mask, thermal.values.shape
-            )
-            canopy = measures.canopy(thermal.values, leaves)
-            around = measures.surroundings(thermal.values, leaves)
-        observation = Observation(
-            plant=plant.id,
-            taken=capture.taken,
-            thermal_problem=capture.thermal_problem
-            or (
-                "the thermal frame does not line up with the photo"
-                if thermal and not canopy
-                else None
-            ),
-            cover=float(np.count_nonzero(one.claim.mask) / labels.size),
-            colour=measures.colour(pixels[one.window], one.claim.mask),
-            canopy_c=canopy.mean if canopy else None,
-            canopy_spread_c=canopy.spread if canopy else None,
-            minus_contour_c=canopy.minus_contour if canopy else None,
-            surroundings_c=around,
-            alignment_quality=fit.quality if fit else None,
-        )
-        frames = PlantFrames(
-            pixels[one.window],
-            one.claim.mask,
-            thermal if canopy else None,
-            canopy.core if canopy else None,
-        )
-        sightings.append(Sighting(observation, frames))
-    alignment = (
-        aligned.placement.alignment(labels.shape, thermal.values.shape)
-        if aligned and thermal
-        else None
+    for n, plant in enumerate(plants):
+        sighting = Sighting(structs.replace(shared, plant=plant.id), PlantFrames())
+        if photo and not photo.problem:
+            sighting = _with_photo(sighting, photo, photo.claims[n])
+        if capture.thermal:
+            sighting = _with_thermal(sighting, capture.thermal, thermal.located[n], scene.surfaces)
+        sightings.append(sighting)
+    return Seen(sightings, photo.labels if photo else None, thermal.alignment)
+
+
+def _thermal_plants(
+    capture: Capture,
+    photo: PhotoPlants | None,
+    plants: Sequence[Plant],
+    scene: Scene,
+    prior: Alignment | None,
+) -> ThermalPlants:
+    if capture.thermal is None:
+        return ThermalPlants([])
+    if problem := checks.thermal_problem(capture.thermal):
+        return ThermalPlants([Located(problem=problem)] * len(plants))
+    values = capture.thermal.values
+    if photo and not photo.problem:
+        return through_photo(photo, values, scene.alignment, prior)
+    rig = scene.alignment or prior
+    if photo:
+        return alone(values, plants, rig, photo.labels.shape)
+    return alone(values, plants, rig, USUAL_PHOTO if rig or capture.photo_problem else None)
+
+
+def _shared(
+    capture: Capture, photo: PhotoPlants | None, thermal: ThermalPlants, surfaces: Surfaces
+) -> Observation:
+    """What holds for every plant in the view."""
+    shared = Observation(
+        plant="",
+        taken=capture.taken,
+        photo_problem=photo.problem if photo else capture.photo_problem,
+        thermal_problem=capture.thermal_problem,
+        photo_digest=checks.digest(photo.pixels) if photo else None,
+        thermal_digest=checks.digest(capture.thermal.values) if capture.thermal else None,
+        air_c=capture.air.celsius if capture.air else None,
+        humidity_percent=capture.air.humidity_percent if capture.air else None,
     )
-    return Seen(sightings, labels, alignment)
+    if not (capture.thermal and capture.thermal.celsius) or thermal.vegetation is None:
+        return shared
+    values = capture.thermal.values
+    return structs.replace(
+        shared,
+        surroundings_c=_rounded(measures.surroundings(values, thermal.vegetation)),
+        wet_c=_rounded(measures.surface(values, surfaces.wet)),
+        dry_c=_rounded(measures.surface(values, surfaces.dry)),
+    )
+
+
+def _with_photo(sighting: Sighting, photo: PhotoPlants, claim: Claim | None) -> Sighting:
+    if claim is None:
+        empty = structs.replace(sighting.observation, photo_problem=EMPTY, flags=("empty",))
+        return replace(sighting, observation=empty)
+    pixels = photo.pixels[claim.window]
+    observation = structs.replace(
+        sighting.observation,
+        flags=("touching",) if claim.touching else (),
+        cover=round(int(np.count_nonzero(claim.mask)) / photo.labels.size, 8),
+        colour=measures.colour(pixels, claim.mask),
+    )
+    return Sighting(observation, PlantFrames(pixels, claim.mask))
+
+
+def _with_thermal(
+    sighting: Sighting, thermal: Thermal, located: Located, surfaces: Surfaces
+) -> Sighting:
+    leaves, flags = located.leaves, set[Flag](sighting.observation.flags)
+    if located.cut_off:
+        flags.add("cut_off")
+    if leaves and leaves.touching:
+        flags.add("touching")
+    observation = structs.replace(
+        sighting.observation,
+        flags=tuple(sorted(flags)),
+        thermal_problem=located.problem,
+        alignment_quality=_rounded(located.quality),
+    )
+    if leaves is None:
+        return Sighting(observation, sighting.frames)
+
+    own = replace(thermal, values=thermal.values[leaves.window])
+    canopy = measures.canopy(own.values, leaves.mask)
+    cwsi = measures.cwsi(thermal, canopy.mean, surfaces) if canopy else None
+    if canopy is None or (cwsi is None and not thermal.celsius):
+        problem = NO_DEGREES if canopy else TOO_THIN
+        return Sighting(structs.replace(observation, thermal_problem=problem), sighting.frames)
+    observation = structs.replace(observation, cwsi=_rounded(cwsi))
+    if thermal.celsius:
+        observation = structs.replace(
+            observation,
+            canopy_c=_rounded(canopy.mean),
+            canopy_spread_c=_rounded(canopy.spread),
+            minus_contour_c=_rounded(canopy.minus_contour),
+        )
+    return Sighting(observation, replace(sighting.frames, thermal=own, thermal_mask=canopy.core))
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 3)

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.frames import Floats, Mask
-from edge.vision.masks import Window, as_bytes, blobs, depth, grown, rim, shrunk
+from edge.scene import WHOLE, Region
+from edge.vision.masks import Window, as_bytes, blobs, depth, grown, rim, shrunk, window
 
-SIDE = 160  # ownership is settled at this size, then carried to the full mask
+MARGIN = 0.25  # around a place, for leaves that overhang it
+SIDE = 128  # ownership is settled at this size, then carried to the full mask
 SMALLEST = 0.0008  # share of the place that counts as a plant
 CLOSED_CANOPY = 0.5  # share of both the picture and its border, past which no gap parts plants
 NECK = 0.45  # leaves part where the vegetation is this thin against its thickest
@@ -19,27 +21,34 @@ GAP = 0.5  # the widest gap inside one plant, against the side of a square of it
 
 @dataclass(frozen=True)
 class Claim:
+    window: Window  # the part of the frame that the mask covers
     mask: Mask
-    touching: bool
+    touching: bool = False
 
 
-def claim(vegetation: Mask, region: Window | None = None) -> Claim | None:
-    """The plant in the region, or else the one nearest the middle. None if the place is empty."""
-    small = shrunk(as_bytes(vegetation) * np.uint8(255), SIDE) > 63
-    place = np.zeros_like(vegetation)
-    place[region or ...] = True
-    small_place = shrunk(as_bytes(place), SIDE).astype(bool)
-    if not (small & small_place).any():
+def claim(vegetation: Mask, place: Region = WHOLE, bounded: bool = False) -> Claim | None:
+    """The plant that stands in a place, or None if the place is empty.
+
+    A bounded place holds one pot and nothing else. In any other, the plant is about the middle.
+    """
+    around = window(place, vegetation.shape, MARGIN)
+    crop = vegetation[around]
+    inside = np.zeros(vegetation.shape, bool)
+    inside[window(place, vegetation.shape)] = True
+    inside = inside[around]
+    small = shrunk(as_bytes(crop) * np.uint8(255), SIDE) > 63
+    small_inside = shrunk(as_bytes(inside), SIDE).astype(bool)
+    if not (small & small_inside).any():
         return None
 
     if min(small.mean(), rim(small).mean() + 0.15) > CLOSED_CANOPY:
-        own, mask = small & small_place, vegetation & place
+        own, mask = small & small_inside, crop & inside
     else:
-        own = _own(small, small_place, bounded=region is not None)
-        mask = vegetation & _enlarged(grown(own, 1) & (own | ~small), vegetation.shape)
-    if np.count_nonzero(mask) < max(SMALLEST * np.count_nonzero(place), 12):
+        own = _own(small, small_inside, bounded)
+        mask = crop & _enlarged(grown(own, 1) & (own | ~small), crop.shape)
+    if np.count_nonzero(mask) < max(SMALLEST * np.count_nonzero(inside), 12):
         return None
-    return Claim(mask, touching=bool((grown(own, 1) & small & ~own).any()))
+    return Claim(around, mask, touching=bool((grown(own, 1) & small & ~own).any()))
 
 
 def _own(vegetation: Mask, place: Mask, bounded: bool) -> Mask:

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from edge.frames import Mask, Pixels
 from edge.scene import WHOLE, Plant, Region, Scene
+from edge.vision import checks
 from edge.vision.masks import Window, as_bytes, window
-from edge.vision.ownership import Claim, claim
+from edge.vision.ownership import MARGIN, Claim, claim
+from edge.vision.placement import footprint
 from edge.vision.segment import vegetation
 
 JUDGED, OTHER = 255, 128
-MARGIN = 0.25  # around a region, for leaves that overhang it
 LONE_SIDE = 480
 REGION_SIDE = 200
 LARGEST_SIDE = 2000  # which bounds the memory that one photo takes
@@ -21,55 +22,53 @@ NARROW = 0.4  # a thermal frame this narrow in the photo marks the place of a lo
 
 
 @dataclass(frozen=True)
-class Found:
-    window: Window  # the part of the frame that the claim's mask covers
-    claim: Claim | None
-
-
-def place(plant: Plant, scene: Scene) -> Region | None:
-    """Where in the photo a plant stands. None means about the middle."""
-    rig = scene.alignment
-    if plant.region or rig is None or rig.width > NARROW:
-        return plant.region
-    return (rig.x - rig.width / 2, rig.y - rig.width / 2, rig.width, rig.width)
+class PhotoPlants:
+    pixels: Pixels
+    labels: NDArray[np.uint8]
+    claims: list[Claim | None]  # one for each plant; None for an empty place
+    problem: str | None  # why the photo gives no evidence
 
 
 def photo_side(plants: Sequence[Plant], scene: Scene) -> int:
     """The long side to decode a photo at, so that its smallest plant keeps its detail."""
-    smallest = min((max((place(plant, scene) or WHOLE)[2:]) for plant in plants), default=1.0)
-    return min(max(round(REGION_SIDE / smallest), LONE_SIDE), LARGEST_SIDE)
+    sides = [REGION_SIDE / max(plant.region[2:]) for plant in plants if plant.region]
+    if scene.alignment and scene.alignment.width <= NARROW:
+        sides.append(REGION_SIDE / scene.alignment.width)
+    return min(round(max([LONE_SIDE, *sides])), LARGEST_SIDE)
 
 
-def find_plants(
-    pixels: Pixels, plants: Sequence[Plant], scene: Scene
-) -> tuple[list[Found], NDArray[np.uint8]]:
-    """Each plant's leaves, and the picture of labels for the whole photo."""
-    places = [place(plant, scene) for plant in plants]
-    leaves = vegetation(pixels, scene.segmenter)
-    for region in filter(None, places):  # a closer look, as the segmenter works at one size
-        around = window(region, pixels.shape, MARGIN)
-        leaves[around] = vegetation(np.ascontiguousarray(pixels[around]), scene.segmenter)
+def find_plants(pixels: Pixels, plants: Sequence[Plant], scene: Scene) -> PhotoPlants:
+    lone_place = WHOLE
+    if scene.alignment and scene.alignment.width <= NARROW:
+        lone_place = footprint(scene.alignment, pixels.shape)
+    places = [plant.region or lone_place for plant in plants]
+    leaves = vegetation_up_close(pixels, places, scene.segmenter)
 
-    found = claim_places(leaves, places, [plant.region is not None for plant in plants])
     labels = as_bytes(leaves) * np.uint8(OTHER)
-    for one in found:
-        if one.claim:
-            np.copyto(labels[one.window], JUDGED, where=one.claim.mask)
-    return found, labels
+    claims = []
+    for plant, place in zip(plants, places, strict=True):
+        found = claim(leaves, place, bounded=plant.region is not None)
+        if found:
+            np.copyto(labels[found.window], JUDGED, where=found.mask)
+        claims.append(found)
+
+    problem = checks.photo_problem(pixels)
+    if problem is None and checks.is_blown_out(pixels, labels == JUDGED if any(claims) else None):
+        problem = checks.BLOWN_OUT
+    return PhotoPlants(pixels, labels, claims, problem)
 
 
-def claim_places(
-    leaves: Mask, places: Sequence[Region | None], bounded: Sequence[bool]
-) -> list[Found]:
-    found = []
-    for region, is_bounded in zip(places, bounded, strict=True):
-        around = rows, columns = window(region or WHOLE, leaves.shape, MARGIN)
-        inner = None
-        if region and is_bounded:
-            down, across = window(region, leaves.shape)
-            inner = (
-                slice(down.start - rows.start, down.stop - rows.start),
-                slice(across.start - columns.start, across.stop - columns.start),
-            )
-        found.append(Found(around, claim(leaves[around], inner)))
-    return found
+def vegetation_up_close(pixels: Pixels, places: Sequence[Region], segmenter: str | None) -> Mask:
+    """The segmenter works at one size, so each place gets a look of its own."""
+
+    def look(crop: Window) -> Mask:
+        return vegetation(np.ascontiguousarray(pixels[crop]), segmenter)
+
+    leaves = vegetation(pixels, segmenter)
+    looked = np.zeros_like(leaves)
+    for place in places:
+        around, inside = window(place, leaves.shape, MARGIN), window(place, leaves.shape)
+        if leaves[around].size < leaves.size / 2:
+            np.copyto(leaves[around], look(around), where=~looked[around])
+            looked[inside] = True
+    return leaves

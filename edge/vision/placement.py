@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.frames import Mask
-from edge.scene import Alignment
-from edge.vision.masks import as_bytes
+from edge.scene import Alignment, Region
+from edge.vision.masks import as_bytes, some_pixels
 
 Points = NDArray[np.complex64]
 Shape = tuple[int, ...]  # height and width first
@@ -58,11 +58,30 @@ class Placement:
         """The same placement, for crops of the two frames that start at these corners."""
         return Placement(self.gain, self.shift + self.gain * photo_corner - thermal_corner)
 
+    def region(self, region: Region, photo: Shape, thermal: Shape) -> Region:
+        """The box around a region of the photo, which may overhang the thermal frame."""
+        left, top, width, height = region
+        across, down = np.array([left, left + width]), np.array([[top], [top + height]])
+        corners = self((across * photo[1] + 1j * down * photo[0]).astype(np.complex64))
+        x, y = corners.real / thermal[1], corners.imag / thermal[0]
+        return float(x.min()), float(y.min()), float(np.ptp(x)), float(np.ptp(y))
+
+    def share_within(self, mask: Mask, thermal: Shape) -> float:
+        """How much of a mask of the photo falls inside the thermal frame."""
+        down, across = some_pixels(mask)
+        return float(within(self((across + 1j * down).astype(np.complex64)), thermal).mean())
+
     def carry(self, mask: Mask, thermal: Shape) -> Mask:
         """A mask of the photo, as the thermal camera sees it."""
         gain, shift = self.gain, self.shift
         matrix = np.array([[gain.real, -gain.imag, shift.real], [gain.imag, gain.real, shift.imag]])
         return cv2.warpAffine(as_bytes(mask) * np.uint8(255), matrix, thermal[1::-1]) > 127
+
+
+def footprint(alignment: Alignment, photo: Shape) -> Region:
+    """A square of the photo, as wide as the thermal frame, which may overhang the photo's edge."""
+    height = alignment.width * photo[1] / photo[0]
+    return alignment.x - alignment.width / 2, alignment.y - height / 2, alignment.width, height
 
 
 def within(points: Points, shape: Shape, margin: float = 0.0) -> Mask:

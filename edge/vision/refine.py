@@ -12,6 +12,7 @@ STEPS = np.arange(-4, 5, dtype=np.float32)  # where an edge is looked for, in pi
 NEARNESS = np.exp(-0.5 * (STEPS[1:-1] / 2.5) ** 2)
 CONTEXT_WEIGHT = 0.3
 FEWEST_POINTS = 12
+ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,10 @@ def match(edges: Edges, thermal: ThermalEdges, placement: Placement, level: int)
     return Matches(points, normals, seen, (STEPS[best + 1] + between) * pitch, clarity)
 
 
-def refine(
-    edges: Edges, thermal: ThermalEdges, placement: Placement, level: int, rounds: int
-) -> Placement:
+def refine(edges: Edges, thermal: ThermalEdges, placement: Placement, level: int) -> Placement:
     """Robust least squares on the distances across the edges."""
-    importance = np.where(edges.on_leaf, 1.0, CONTEXT_WEIGHT)
-    for _ in range(rounds):
+    importance = edges.trust * np.where(edges.on_leaf, 1.0, CONTEXT_WEIGHT)
+    for _ in range(ROUNDS):
         found = match(edges, thermal, placement, level)
         weights = importance * found.clarity
         if weights.sum() < FEWEST_POINTS / 4:

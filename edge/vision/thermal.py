@@ -1,0 +1,113 @@
+"""Finds each plant in a thermal frame: through the photo where there is one, or else alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edge.frames import Floats, Mask
+from edge.scene import WHOLE, Alignment, Plant, Region
+from edge.vision.align import GOOD_ENOUGH, Fit, Pair, align
+from edge.vision.edges import ThermalEdges
+from edge.vision.masks import Window, corner, rim, window
+from edge.vision.ownership import Claim
+from edge.vision.photo import JUDGED, PhotoPlants
+from edge.vision.placement import Placement, Shape
+from edge.vision.silhouette import find_silhouette
+
+CUT_OFF = 0.97  # a plant is cut off if the thermal frame holds less of it than this
+LEAST_IN_FRAME = 0.25
+CLOSED_CANOPY = 0.9  # leaves that fill this much of a calibrated thermal frame need no outline
+
+MISALIGNED = "the thermal frame does not line up with the photo"
+OUTSIDE = "the plant is outside the thermal frame"
+INDISTINCT = "no plant can be told from its pot and the bench in the thermal frame alone"
+UNPLACED = "without a photo or a calibration, the plant's place in the thermal frame is unknown"
+
+
+@dataclass(frozen=True)
+class Located:
+    """A plant's leaves in the thermal frame, or the reason why they cannot be given."""
+
+    leaves: Claim | None = None
+    problem: str | None = None
+    cut_off: bool = False
+    quality: float | None = None
+
+
+@dataclass(frozen=True)
+class ThermalPlants:
+    located: list[Located]  # one for each plant
+    vegetation: Mask | None = None  # neighbours included
+    alignment: Alignment | None = None
+
+
+def through_photo(
+    photo: PhotoPlants, values: Floats, calibrated: Alignment | None, prior: Alignment | None
+) -> ThermalPlants:
+    claims = [claim for claim in photo.claims if claim]
+    if not claims:
+        return ThermalPlants([Located()] * len(photo.claims))
+    edges, shapes = ThermalEdges(values), (photo.labels.shape, values.shape)
+    fit = align(photo.pixels, photo.labels == JUDGED, edges, calibrated or prior, len(claims))
+    placement = fit.placement
+    if fit.quality < GOOD_ENOUGH:
+        if not (calibrated and _is_all_leaf(photo, calibrated, values.shape)):
+            refused = Located(problem=MISALIGNED, quality=fit.quality)
+            return ThermalPlants([refused if claim else Located() for claim in photo.claims])
+        placement = Placement.of(calibrated, *shapes)
+
+    def locate(claim: Claim) -> Located:
+        own = Fit(placement.between(corner(claim.window), 0), fit.quality)
+        if len(claims) > 1:  # lenses bend and plants differ in height, so each gets a correction
+            closer = Pair(photo.pixels[claim.window], claim.mask, edges).near(own.placement, 1)
+            own = closer if closer.quality >= GOOD_ENOUGH else own
+        return _carried(claim, own, values.shape, whole_frame=len(photo.claims) == 1)
+
+    return ThermalPlants(
+        [locate(claim) if claim else Located() for claim in photo.claims],
+        placement.carry(photo.labels > 0, values.shape),
+        placement.alignment(*shapes),
+    )
+
+
+def alone(
+    values: Floats, plants: Sequence[Plant], rig: Alignment | None, photo: Shape | None
+) -> ThermalPlants:
+    """`photo` is the shape of the photo that the plants' regions refer to, if they do."""
+    located = []
+    vegetation = np.zeros(values.shape, bool)
+    for plant in plants:
+        place = plant.region or WHOLE
+        if plant.region and photo:
+            if rig is None:
+                located.append(Located(problem=UNPLACED))
+                continue
+            place = Placement.of(rig, photo, values.shape).region(place, photo, values.shape)
+        if not (0 < place[0] + place[2] / 2 < 1 and 0 < place[1] + place[3] / 2 < 1):
+            located.append(Located(problem=OUTSIDE, cut_off=True))
+        elif found := find_silhouette(values, place):
+            own = np.zeros_like(vegetation)
+            own[found.window] = found.mask
+            vegetation |= own
+            located.append(Located(found, cut_off=bool(rim(own).any())))
+        else:
+            located.append(Located(problem=INDISTINCT))
+    return ThermalPlants(located, vegetation)
+
+
+def _is_all_leaf(photo: PhotoPlants, rig: Alignment, thermal: Shape) -> bool:
+    leaves = Placement.of(rig, photo.labels.shape, thermal).carry(photo.labels > 0, thermal)
+    return bool(leaves.mean() > CLOSED_CANOPY)
+
+
+def _carried(claim: Claim, fit: Fit, thermal: Shape, whole_frame: bool) -> Located:
+    covered: Region = fit.placement.region(WHOLE, claim.mask.shape, thermal)
+    crop: Window = window(WHOLE if whole_frame else covered, thermal)
+    size = crop[0].stop - crop[0].start, crop[1].stop - crop[1].start
+    mask = fit.placement.between(0, corner(crop)).carry(claim.mask, size)
+    share = fit.placement.share_within(claim.mask, thermal)
+    if share < LEAST_IN_FRAME and mask.mean() < 0.5:
+        return Located(problem=OUTSIDE, cut_off=True, quality=fit.quality)
+    leaves = replace(claim, window=crop, mask=mask)
+    return Located(leaves, cut_off=share < CUT_OFF, quality=fit.quality)
