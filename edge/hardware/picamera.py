@@ -21,7 +21,7 @@ WAIT_SECONDS = 5.0
 LIGHT_DRIFT = 1.25
 
 _METERING_FRAMES = 15  # the algorithms take ten to start
-_CONTROL_FRAMES = 30  # new controls reach the pictures some frames later
+_LAG_FRAMES, _MOST_FRAMES = 6, 30  # new controls reach the pictures some frames later
 _AF_MANUAL, _AWB_DAYLIGHT = 0, 5
 _EXPOSURE = ("ExposureTime", "AnalogueGain")
 
@@ -111,14 +111,13 @@ class PiCameraDriver:
         if position is None:
             if not self._camera.autofocus_cycle(wait=2 * WAIT_SECONDS):
                 return  # nothing to focus on; the next plant may do better
-            position = self._camera.capture_metadata(wait=WAIT_SECONDS)["LensPosition"]
+            position = self._after(1)["LensPosition"]
         self._camera.set_controls({"AfMode": _AF_MANUAL})
         self._hold({"LensPosition": position})
 
     def _settled(self, names: tuple[str, ...]) -> Metadata:
         """What the camera's own algorithm chooses, once it has stopped changing."""
-        for _ in range(_METERING_FRAMES):
-            latest = self._camera.capture_metadata(wait=WAIT_SECONDS)
+        latest = self._after(_METERING_FRAMES)
 
         def steady(metadata: Metadata) -> bool:
             nonlocal latest
@@ -131,13 +130,19 @@ class PiCameraDriver:
     def _hold(self, controls: Metadata) -> None:
         # A sensor rounds or limits what it is asked for; the archive records what it really did.
         self._camera.set_controls(controls)
+        self._after(_LAG_FRAMES)
         self._watch(lambda now: all(_near(now[name], controls[name], 0.03) for name in controls))
         self._held |= controls
 
     def _watch(self, done: Callable[[Metadata], bool]) -> None:
-        for _ in range(_CONTROL_FRAMES):
-            if done(self._camera.capture_metadata(wait=WAIT_SECONDS)):
+        for _ in range(_MOST_FRAMES):
+            if done(self._after(1)):
                 return
+
+    def _after(self, frames: int) -> Metadata:
+        for _ in range(frames):
+            metadata: Metadata = self._camera.capture_metadata(wait=WAIT_SECONDS)
+        return metadata
 
 
 def _open(number: int) -> Any:

@@ -29,7 +29,7 @@ def parse_frame(payload: bytes) -> Counts:
     if len(payload) >= _FRAME_HEADER.size:
         width, height, unit = _FRAME_HEADER.unpack_from(payload)
         pixels = payload[_FRAME_HEADER.size :]
-        if unit in _PIXEL_TYPES and min(width, height) >= 8 and len(pixels) == 2 * width * height:
+        if unit in _PIXEL_TYPES and pixels and len(pixels) == 2 * width * height:
             return np.frombuffer(pixels, _PIXEL_TYPES[unit]).reshape(height, width)
     raise DeviceError("sends frames whose size or unit makes no sense", _BRIDGE_CURE)
 

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any
 import cv2
 
 from edge.config import Config
-from edge.frames import Thermal
+from edge.frames import Floats, Pixels, Thermal
 from edge.hardware.device import DeviceError, Position, Reading, hung
 from edge.hardware.settings import RealCamera, Simulated
 from edge.scene import Plant
 
 if TYPE_CHECKING:
     from edge.hardware.simulated_bench import ConfiguredBench
-    from edge.simulator.camera import Pair
 
 HANG_SECONDS = RealCamera().timeout_seconds
 
@@ -31,7 +30,7 @@ class SimulatedRig:
 
     def aim(self, plants: Sequence[Plant], taken: datetime) -> None:
         self._plants, self._taken = plants, taken
-        self._pair: Pair | None = None
+        self._pair: tuple[Pixels, Floats] | None = None
 
     def open(self, role: str) -> "SimulatedDevice":
         settings: Simulated = getattr(self._config, role)
@@ -54,9 +53,10 @@ class SimulatedRig:
         if role == "air":
             return self._bench.air(self._taken)
         self._pair = self._pair or self._bench.view(self._plants, self._taken)
+        photo, thermal = self._pair
         if role == "thermal":
-            return Thermal(self._pair.thermal)
-        return cv2.imencode(".jpg", self._pair.photo, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes()
+            return Thermal(thermal)
+        return cv2.imencode(".jpg", photo, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes()
 
 
 class SimulatedDevice:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 
+import numpy as np
+
 from edge.config import Config
-from edge.frames import Air
+from edge.frames import Air, Floats, Pixels
 from edge.hardware.settings import SimulatedCamera
 from edge.scene import WHOLE, Plant
 from edge.simulator.bench import ROUND_START, Bench, Moment
-from edge.simulator.camera import JUDGED, POT_PITCH, Camera, Optics, Pair
+from edge.simulator.camera import JUDGED, POT_PITCH, Camera, Optics
 from edge.simulator.design import Design
 from edge.simulator.sprites import placement
 from edge.simulator.staging import plant_at, pot_at
@@ -50,7 +52,7 @@ class ConfiguredBench(Camera):
         super().__init__(Bench(design), optics)
         self._alignment = config.alignment
 
-    def view(self, plants: Sequence[Plant], now: datetime) -> Pair:
+    def view(self, plants: Sequence[Plant], now: datetime) -> tuple[Pixels, Floats]:
         """Each plant in the middle of its region, at a scale at which the smallest holds one."""
         width, height = self.optics.photo_size
         regions = [plant.region or WHOLE for plant in plants] or [WHOLE]
@@ -63,7 +65,12 @@ class ConfiguredBench(Camera):
             things += pot_at(self.bench, moment, x, y) + plant_at(self.bench, moment, x, y, JUDGED)
         things.sort(key=lambda thing: thing.label)  # no tag lies on a neighbour's leaf
         moments = moments or [self._moment(self.bench.ids[0], now)]
-        return self._pair("", moments, things, placement(0, 0), width * mm, self._alignment)
+        pair = self._pair("", moments, things, placement(0, 0), width * mm, self._alignment)
+        # The simulator's noise depends on the day alone, and a repeat looks like a frozen camera.
+        random = self.bench.design.random("shot", *now.timetuple()[:6])
+        grain = random.integers(0, 2, pair.photo.shape, np.uint8)
+        flicker = random.standard_normal(pair.thermal.shape, np.float32) * np.float32(0.03)
+        return pair.photo ^ grain, pair.thermal + flicker
 
     def air(self, now: datetime) -> Air | None:
         return self.bench.air(self._moment(self.bench.ids[0], now))

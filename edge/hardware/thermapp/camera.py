@@ -1,5 +1,6 @@
 """Drives a Therm-App: streaming, the bias loop, and counts to degrees."""
 
+import contextlib
 import itertools
 import time
 from collections.abc import Iterator
@@ -66,10 +67,9 @@ class ThermAppDriver:
 
     def close(self) -> None:
         self._block[wire.MODE] = wire.IDLE
-        try:
+        with contextlib.suppress(DeviceError):
             self._link.write(wire.BLOCK.pack(*self._block))
-        finally:
-            self._link.close()
+        self._link.close()
 
     def _load_cover(self) -> Cover:
         if not self._cover_file.exists():

@@ -4,6 +4,7 @@ import struct
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.frames import Floats
 from edge.hardware.device import DeviceError
@@ -40,15 +41,13 @@ class Factory:
 
     def celsius(self, counts: Floats, fpa: float, bias: int) -> Floats:
         # In float64: the terms are far larger than their sum.
-        c, p, t, v = self._maps, counts.astype(np.float64), np.float64(fpa), np.float64(bias)
-        total = c[7] * p
-        total += c[5]
-        for number, factor in ((4, t), (10, v)):
-            total += c[number].astype(np.float64) * factor
-        total *= p
-        for number, factor in ((6, 1), (2, t), (3, t * t), (8, v), (9, v * v)):
-            total += c[number].astype(np.float64) * factor
-        return (total / 100).astype(np.float32)
+        def c(number: int) -> NDArray[np.float64]:
+            return self._maps[number].astype(np.float64)
+
+        p, t, v = counts, fpa, bias
+        offset = c(6) + (c(2) + c(3) * t) * t + (c(8) + c(9) * v) * v
+        slope = c(5) + c(7) * p + c(4) * t + c(10) * v
+        return ((offset + slope * p) / 100).astype(np.float32)
 
     def _numbers(self, number: int, dtype: str, count: int) -> Floats:
         values = np.frombuffer(self._read(number, count * np.dtype(dtype).itemsize), dtype)

@@ -33,7 +33,8 @@ class Cover:
 
     @property
     def good(self) -> Mask:
-        return np.abs(self.counts - self.counts.mean()) <= _BAD_COUNTS
+        good: Mask = np.abs(self.counts - self.counts.mean()) <= _BAD_COUNTS
+        return good
 
     def flatten(self, counts: Floats) -> Floats:
         return counts - self.counts + np.float32(self.counts.mean())
