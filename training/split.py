@@ -10,7 +10,7 @@ from edge.errors import InputError
 from training.dataset import Sample
 
 VALIDATION_SHARE = 0.15
-TEST_SHARE = 0.25
+TEST_SHARE = 0.3
 _STARTS = 20
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import InputError
-from edge.frames import PlantFrames
+from edge.frames import PlantFrames, Thermal
 from edge.interpreter import Network
 from edge.observation import Observation
 from edge.stress.familiar import TRAITS
@@ -67,11 +67,10 @@ class Bundle:
             if traits is not None:
                 encoded.familiar[camera] = familiar.distance(traits) <= familiar.limit
         for model in self.manifest.models:
-            if not encoded.familiar.get(model.camera, True):
-                continue
-            picture = model.picture.draw(frames)
-            if picture is not None:
-                stored = self._networks[model.encoder](picture)[0] if model.encoder else picture
+            stored = (
+                self._stored(model, frames) if encoded.familiar.get(model.camera, True) else None
+            )
+            if stored is not None:
                 encoded.arrays[model.name] = _Array.pack(stored)
         return msgspec.msgpack.encode(encoded)
 
@@ -83,20 +82,48 @@ class Bundle:
         Empty bytes stand for a day that this bundle did not encode.
         """
         seen = {each.day: _decode(stored) if stored else _Encoded() for each, stored in history}
-        today = history[-1][0].day
         ballot = Ballot()
         for model in self.manifest.models:
             if why := _why_silent(model, list(seen.values())):
                 ballot.silent[model.name] = why
                 continue
-            arrays = {d: e.arrays[model.name] for d, e in seen.items() if model.name in e.arrays}
-            shares = joined([array.unpack() for array in last_days(arrays, today, model.days)])
-            if model.head:
-                observations = [each for each, _ in history]
-                cues = [model.cues.measure(observations, morning)] if model.cues else []
-                shares = self._networks[model.head](shares, *cues)[0]
-            ballot.shares[model.name] = tuple(round(share, 4) for share in shares.ravel().tolist())
+            arrays = {
+                d: e.arrays[model.name].unpack() for d, e in seen.items() if model.name in e.arrays
+            }
+            usable = [each for each, _ in history if each.day in arrays]
+            ballot.shares[model.name] = self._shares(model, arrays, usable)
         return ballot
+
+    def try_out(self) -> None:
+        """Run every network once, so that a file this runtime cannot use is refused by name."""
+        leaf = np.ones((64, 64), bool)
+        blank = np.zeros(leaf.shape, np.float32)
+        frames = PlantFrames(np.zeros((*leaf.shape, 3), np.uint8), leaf, Thermal(blank), leaf)
+        seen = Observation(plant="", taken=datetime(2000, 1, 1))
+        for model in self.manifest.models:
+            try:
+                arrays = {seen.day: self._stored(model, frames)}
+                fits = len(self._shares(model, arrays, [seen])) == len(self.manifest.classes)
+                fault = None if fits else "it does not give one share for each class"
+            except (ValueError, RuntimeError) as error:
+                fault = str(error).splitlines()[0]
+            if fault:
+                raise InputError(f"the bundle's {' or '.join(model.files)} cannot be run: {fault}")
+
+    def _stored(self, model: Model, frames: PlantFrames) -> NDArray[Any] | None:
+        picture = model.picture.draw(frames)
+        if picture is None or model.encoder is None:
+            return picture
+        return self._networks[model.encoder](picture)[0]
+
+    def _shares(
+        self, model: Model, arrays: Mapping[date, Any], history: Sequence[Observation]
+    ) -> tuple[float, ...]:
+        values = joined(last_days(arrays, history[-1].day, model.days))
+        if model.head:
+            cues = [model.cues.read(history)] if model.cues else []
+            values = self._networks[model.head](values, *cues)[0]
+        return tuple(round(share, 4) for share in values.ravel().tolist())
 
     def vote(self, ballots: Mapping[date, Ballot], day: date, window_days: int) -> Verdict:
         return vote(self.manifest, ballots, day, window_days)

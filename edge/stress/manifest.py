@@ -7,14 +7,14 @@ from msgspec import Meta, Struct
 from edge.stress.cues import Cues
 from edge.stress.familiar import Familiar
 from edge.stress.paper_pictures import MaskedPhoto, MaskedThermal, WholePhoto
-from edge.stress.pictures import PhotoCrop, ThermalCrop
+from edge.stress.pictures import Canopy, PhotoCrop, ThermalCrop
 
 FORMAT = 1
 MANIFEST_NAME = "bundle.json"
 MIN_CLASSES, MAX_CLASSES = 2, 8
 
 Camera = Literal["rgb", "thermal"]
-Picture = PhotoCrop | ThermalCrop | MaskedPhoto | MaskedThermal | WholePhoto
+Picture = Canopy | PhotoCrop | ThermalCrop | MaskedPhoto | MaskedThermal | WholePhoto
 FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*\.tflite$")]
 
 

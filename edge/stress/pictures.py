@@ -10,13 +10,17 @@ from numpy.typing import NDArray
 from edge.frames import Mask, Pixels, PlantFrames
 
 Side = Annotated[int, Meta(ge=8, le=1024)]
+MAX_FRAME_SIDE = 8192
 LEVELS_PER_DEGREE = 16
+LEVELS_PER_SPREAD = 40
 
 
 class _Crop(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
     width: Side
     height: Side
-    frame_side: Side  # the whole frame's long side at the crop's scale
+    frame_side: Annotated[
+        int, Meta(ge=8, le=MAX_FRAME_SIDE)
+    ]  # the whole frame's long side at the crop's scale
 
     def _cut(self, values: NDArray[Any], mask: Mask) -> tuple[NDArray[Any], NDArray[np.uint8]]:
         """The values around the plant's centre, and its mask as 0 or 1."""
@@ -60,3 +64,21 @@ class ThermalCrop(_Crop, frozen=True, tag="thermal_crop"):
         levels = (celsius - cv2.mean(celsius, plant)[0]) * LEVELS_PER_DEGREE + 128.5
         picture: Pixels = np.clip(np.nan_to_num(levels), 1, 255).astype(np.uint8) * plant
         return picture[..., np.newaxis]
+
+
+class Canopy(Struct, frozen=True, tag_field="kind", tag="canopy", forbid_unknown_fields=True):
+    """A photo full of leaves, unmasked. Each channel is evened out, so the light does not show."""
+
+    width: Side
+    height: Side
+
+    def draw(self, frames: PlantFrames) -> Pixels | None:
+        if frames.photo is None:
+            return None
+        pixels = frames.photo
+        while pixels.shape[1] >= 2 * self.width:
+            pixels = cv2.pyrDown(pixels)
+        pixels = cv2.resize(pixels, (self.width, self.height))
+        mean, spread = (part.ravel() for part in cv2.meanStdDev(pixels))
+        levels = (np.arange(256)[:, np.newaxis] - mean) * LEVELS_PER_SPREAD / (spread + 1) + 128
+        return cv2.LUT(pixels, levels.clip(0, 255).astype(np.uint8)[np.newaxis])

@@ -1,0 +1,111 @@
+"""edge-train fit"""
+
+import shutil
+from pathlib import Path
+
+import click
+
+from edge.cli.running import config_option, note
+from edge.errors import GateError, InputError
+
+_PATH = click.Path(path_type=Path, file_okay=False)
+OWN_CACHE = ".unfinished"
+
+
+@click.command()
+@click.argument(
+    "recordings",
+    metavar="RECORDING...",
+    nargs=-1,
+    required=True,
+    type=click.Path(path_type=Path, exists=True, file_okay=False),
+)
+@click.option("--out", metavar="DIR", type=_PATH, required=True, help="Where the bundle goes.")
+@click.option(
+    "--classes",
+    metavar="A,B=mild,C",
+    help="The labels from least to most stressed, each with its stress word if you wish.",
+)
+@click.option(
+    "--recipe",
+    type=click.Choice(["default", "banana", "chickpea"]),
+    default="default",
+    help="Ours, or one of the two papers'.",
+)
+@click.option("--option", "options", metavar="KEY=VALUE", multiple=True, help="For the recipe.")
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    metavar="N",
+    help="Sets the split and the training.",
+)
+@click.option("--cache", metavar="DIR", type=_PATH, help="Keep the observed frames for next time.")
+@config_option
+@click.option("--pattern", help="How to read unusual file names.")
+@click.option("--thermal-unit", metavar="UNIT", help="What the thermal files' numbers mean.")
+def command(
+    recordings: tuple[Path, ...],
+    out: Path,
+    classes: str | None,
+    recipe: str,
+    options: tuple[str, ...],
+    seed: int,
+    cache: Path | None,
+    config_file: Path | None,
+    pattern: str | None,
+    thermal_unit: str | None,
+) -> None:
+    """Train a bundle on recordings that each hold a labels.csv.
+
+    It is tested on plants that it never saw, and written only if it passes every gate; otherwise
+    the exit code is 4. Either way DIR gets evaluation.html and evaluation.json. After an
+    interruption, the same command goes on where it stopped.
+
+    \b
+    Example:
+      edge-train fit trial --out models
+    """
+    from msgspec.structs import replace
+
+    from edge.config_file import load_config
+    from edge.scene import Scene
+    from training.extra import need_train_extra
+    from training.loading import load_dataset
+
+    need_train_extra()
+    scene = load_config(config_file) if config_file else Scene()
+    scene = replace(
+        scene, pattern=pattern or scene.pattern, thermal_unit=thermal_unit or scene.thermal_unit
+    )
+    settings = dict(map(_key_and_value, options))
+    work = cache or out / OWN_CACHE
+    dataset = load_dataset(recordings, work, scene, classes)
+
+    from training.evaluation.report import PAGE_NAME
+    from training.fit import fit
+
+    evaluation = fit(dataset, out, work, recipe, settings, seed)
+    if cache is None:
+        shutil.rmtree(work)
+    for gate in evaluation.gates:
+        note(f"{'passed' if gate.passed else 'FAILED'} {gate.name}: {gate.detail}")
+    for days, score in evaluation.tables["scores"].rows["accuracy"].items():
+        click.echo(
+            f"Right by the vote of {days}: {score.value:.1%} ({score.low:.0%} to {score.high:.0%})"
+            f" on held-out {'simulated ' if dataset.simulated else ''}plants"
+        )
+    if evaluation.failed_gates:
+        raise GateError(
+            f"no new bundle was written, because of the gate {' and '.join(evaluation.failed_gates)}"
+            f" above. The evidence is in {out / PAGE_NAME}"
+        )
+    click.echo(f"Wrote the bundle and {PAGE_NAME} to {out}. Try it with:")
+    click.echo(f"  edge-capture --dry-run FOLDER --models {out}")
+
+
+def _key_and_value(option: str) -> tuple[str, str]:
+    key, equals, value = option.partition("=")
+    if not equals:
+        raise InputError(f"--option {option}: write it as KEY=VALUE")
+    return key.strip(), value.strip()

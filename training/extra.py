@@ -1,0 +1,18 @@
+"""Training needs packages that a Pi never installs."""
+
+import os
+from importlib.util import find_spec
+
+from edge.errors import InputError
+
+_PACKAGES = ("tensorflow", "keras", "sklearn", "matplotlib")
+
+
+def need_train_extra() -> None:
+    """Call before anything imports TensorFlow, which this also quietens."""
+    if not all(map(find_spec, _PACKAGES)):
+        raise InputError(
+            "training needs the train extra. On a computer, not the Pi, run this in the project's "
+            "folder: pip install '.[train]' (the package is edge-capture[train])"
+        )
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")

@@ -1,0 +1,116 @@
+"""What a bundle must show, on plants that it never saw, before it is written."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from training.controls import PRE_TREATMENT
+from training.evaluation.judging import Guesses
+from training.evaluation.metrics import UNKNOWN, Z_95, confusion, macro_sensitivity, share
+from training.evaluation.results import Control, Gate
+
+LUCK = 0.025  # the most often that a trial with no effect may pass for one with
+INT8_LOSS = 0.01
+_SHUFFLES = 5000
+
+
+def chance_gate(guesses: Guesses, classes: int) -> Gate:
+    """The verdicts must rank the test plants better than shuffled labels would."""
+    truth = [sample.label for sample in guesses]
+    accuracy = macro_sensitivity(confusion(truth, list(guesses.values()), classes))
+    chance, luck = 1 / len(set(truth)), _luck(guesses)
+    passed = accuracy > chance and luck <= LUCK
+    detail = (
+        f"balanced accuracy is {accuracy:.0%} where chance is {chance:.0%}; luck would rank the "
+        f"{len({sample.unit for sample in guesses})} test plants or groups so well "
+        f"{luck:.1%} of the time, and {LUCK:.1%} is allowed"
+    )
+    cure = "Check the labels, then try more plants, more days or treatments further apart"
+    return _gate("chance", passed, detail, cure)
+
+
+def pre_treatment_gate(guesses: Guesses, controls: Sequence[Control]) -> Gate:
+    control = next((each for each in controls if each.name == PRE_TREATMENT), None)
+    if control is None:
+        detail = (
+            "not tested, as too few frames are from before the treatments: nothing shows that "
+            "the classes differ by their water alone"
+        )
+        return Gate("pre_treatment", True, detail)
+    models = share([s.label == guess for s, guess in guesses.items()], [s.unit for s in guesses])
+    told = control.accuracy
+    # A control that luck explains says no more than the chance gate does.
+    passed = models.low > told.high or told.low <= control.chance
+    detail = (
+        f"the treatment can be told for {told.value:.0%} of plants ({told.low:.0%} to "
+        f"{told.high:.0%}; chance is {control.chance:.0%}) before it began, and the models are "
+        f"right on {models.value:.0%} of days ({models.low:.0%} to {models.high:.0%}) after"
+    )
+    cure = (
+        "The classes differed from the start, in light, place or batch, or 'from' is too late. "
+        "Run the trial again with pots placed and photographed in random order (edge-rig trial)"
+    )
+    return _gate("pre_treatment", passed, detail, cure)
+
+
+def int8_gate(guesses: Guesses, float_guesses: Guesses) -> Gate:
+    lost: dict[str, int] = defaultdict(int)
+    for sample, guess in guesses.items():
+        lost[sample.unit] += (float_guesses[sample] == sample.label) - (guess == sample.label)
+    by_unit = np.array(list(lost.values())) / len(guesses)
+    loss, noise = by_unit.sum(), Z_95 * by_unit.std() * np.sqrt(len(by_unit))
+    detail = (
+        f"int8 is {100 * abs(loss):.1f} points {'below' if loss > 0 else 'above'} float, "
+        f"where the test set's noise is {100 * noise:.1f}"
+    )
+    return _gate("int8", loss <= max(INT8_LOSS, noise), detail, "Try another --seed or --recipe")
+
+
+def operator_gate(unsupported: Mapping[str, Sequence[str]]) -> Gate:
+    """`unsupported` lists the operators of each file that the Pi's runtime lacks."""
+    faults = [f"{name} uses {', '.join(found)}" for name, found in unsupported.items() if found]
+    detail = "; ".join(faults) or "tflite-runtime 2.14 has every operator of every file"
+    cure = "Install the TensorFlow that the train extra names, as tflite-runtime 2.14 lacks these"
+    return _gate("operators", not faults, detail, cure)
+
+
+def _gate(name: str, passed: bool, detail: str, cure: str) -> Gate:
+    return Gate(name, bool(passed), detail if passed else f"{detail}. {cure}")
+
+
+def _luck(guesses: Guesses) -> float:
+    """A permutation test. One plant's days, or one group's files of a class, count once."""
+    by_unit: dict[tuple[str, int], list[int]] = defaultdict(list)
+    by_plant: dict[tuple[str, int, str], list[int]] = defaultdict(list)
+    for sample, guess in guesses.items():
+        if guess != UNKNOWN:
+            by_unit[sample.unit, sample.label].append(guess)
+            by_plant[sample.unit, sample.label, sample.plant].append(guess)
+    if not by_unit:
+        return 1.0
+    across = _shuffled(
+        np.array([label for _, label in by_unit]),
+        np.array([np.mean(each) for each in by_unit.values()]),
+        np.zeros(len(by_unit), int),
+    )
+    # Where a group holds several classes, its plants can also be compared with each other.
+    within = _shuffled(
+        np.array([label for _, label, _ in by_plant]),
+        np.array([np.mean(each) for each in by_plant.values()]),
+        np.unique([unit for unit, _, _ in by_plant], return_inverse=True)[1],
+    )
+    return min(across, within)
+
+
+def _shuffled(
+    labels: NDArray[np.int_], levels: NDArray[np.float64], blocks: NDArray[np.int_]
+) -> float:
+    """How often labels shuffled within their blocks agree with the levels as well as they do."""
+    random, agreement = np.random.default_rng(0), np.zeros(_SHUFFLES)
+    for block in np.unique(blocks):
+        rows = blocks == block
+        copies = np.tile(labels[rows].astype(np.int8), (_SHUFFLES, 1))
+        agreement += random.permuted(copies, axis=1) @ levels[rows]
+    return float(np.mean(agreement >= labels @ levels - 1e-9))

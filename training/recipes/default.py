@@ -1,0 +1,124 @@
+"""Our recipe. For each camera, an encoder scores the picture and a head reads the last days."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import keras
+import numpy as np
+from msgspec import Meta, Struct
+
+from edge.cli.running import note
+from edge.frames import Floats, Pixels
+from edge.stress.cues import PHOTO_MEASURES, THERMAL_MEASURES
+from edge.stress.manifest import Model
+from edge.stress.pictures import Canopy, PhotoCrop, ThermalCrop
+from training.dataset import Sample
+from training.export import to_float, to_int8
+from training.recipe import Job, Trained
+from training.recipes.encoders import build_encoder, scores, train_encoder
+from training.recipes.framing import choose_pictures
+from training.recipes.heads import choose_cues, train_head
+from training.recipes.stories import take_apart
+
+MEMORY_DAYS = 14
+TRIPLET = 3
+CROP_EPOCHS, CANOPY_EPOCHS = 8, 50
+PHOTO_WIDTHS, THERMAL_WIDTHS = (16, 32, 48, 64, 64), (8, 16, 32)
+
+Networks = dict[str, tuple[Any, list[list[Any]]]]  # by file name, with typical inputs
+
+
+class Settings(Struct, forbid_unknown_fields=True):
+    epochs: Annotated[int, Meta(ge=1)] | None = None  # of each of an encoder's two rounds
+
+
+def train(job: Job) -> Trained:
+    epochs = job.settings(Settings).epochs
+    models, networks = [], {}
+    for picture in choose_pictures(job.train):
+        drawn = {s: picture.draw(s.frames()) for s in job.train + job.validation}
+        pictures = {sample: each for sample, each in drawn.items() if each is not None}
+        labels = {sample.label for sample in pictures}
+        if len(labels) < len({sample.label for sample in drawn}):
+            note(f"No {type(picture).__name__} model: some classes have no usable frame for it")
+            continue
+        keras.utils.set_random_seed(job.seed)
+        model, own = _train_model(job, picture, pictures, epochs)
+        models.append(model)
+        networks |= own
+    return Trained(
+        tuple(models),
+        "soft",
+        files={name: to_int8(*network) for name, network in networks.items()},
+        float_files={name: to_float(*network) for name, network in networks.items()},
+    )
+
+
+def _train_model(
+    job: Job,
+    picture: Canopy | PhotoCrop | ThermalCrop,
+    pictures: dict[Sample, Pixels],
+    epochs: int | None,
+) -> tuple[Model, Networks]:
+    thermal, canopy = isinstance(picture, ThermalCrop), isinstance(picture, Canopy)
+    name, samples = "thermal" if thermal else "rgb", list(pictures)
+    encoder = build_encoder(name, *((1, THERMAL_WIDTHS) if thermal else (3, PHOTO_WIDTHS)))
+    epochs = epochs or (CANOPY_EPOCHS if canopy else CROP_EPOCHS)
+    score = _learn_scores(job, encoder, pictures, canopy, epochs)
+
+    days = max(len(job.dataset.history(sample, MEMORY_DAYS)) for sample in samples)
+    # One photo's size and colour are already in its score; only their change is news.
+    measures = THERMAL_MEASURES if thermal else PHOTO_MEASURES if days > 1 else {}
+    cues = choose_cues(samples, list(measures), days)
+    rows = np.array([cues.row(s.observation) if cues else [] for s in samples])
+    parts = take_apart(
+        samples, np.column_stack([score, rows]), len(job.dataset.classes), not thermal
+    )
+    picture_days = min(days, TRIPLET) if thermal else days
+    head, typical, accuracy = train_head(
+        f"{name}_head", parts, days, picture_days, thermal, job.folder, job.seed
+    )
+    model = Model(
+        name=name,
+        picture=picture,
+        encoder=f"{name}.tflite",
+        head=f"{name}_head.tflite",
+        days=picture_days,
+        cues=cues,
+        weight=math.ceil(10 * accuracy),
+    )
+    some = [[pictures[sample]] for sample in samples[:: 1 + len(samples) // 100]]
+    return model, dict(zip(model.files, [(encoder, some), (head, typical)], strict=True))
+
+
+def _learn_scores(
+    job: Job, encoder: Any, pictures: dict[Sample, Pixels], canopy: bool, epochs: int
+) -> Floats:
+    """Train the encoder, and return its scores made as poor as they are on new plants.
+
+    The first round measures that on the validation plants; the second learns from them too.
+    """
+    ranks = np.arange(len(job.dataset.classes), dtype=np.float32)
+    ranks = (ranks - ranks.mean()) / ranks.std()
+
+    def fit(samples: Sequence[Sample], stage: str) -> None:
+        path = job.folder / f"{encoder.name}-{stage}.npz"
+        train_encoder(encoder, *examples(samples), canopy, epochs, path, job.seed)
+
+    def examples(samples: Sequence[Sample]) -> tuple[list[Pixels], Floats]:
+        usable = [sample for sample in samples if sample in pictures]
+        return [pictures[sample] for sample in usable], ranks[[sample.label for sample in usable]]
+
+    def error(samples: Sequence[Sample]) -> float:
+        shown, targets = examples(samples)
+        return float(np.mean((scores(encoder, shown) - targets) ** 2)) if shown else 0
+
+    fit(job.train, "first")
+    optimism = max(0, error(job.validation) - error(job.train))
+    fit(list(pictures), "second")
+    random = np.random.default_rng(job.seed)
+    plant = np.unique([sample.plant for sample in pictures], return_inverse=True)[1]
+    noise = random.normal(size=plant.max() + 1)[plant] + random.normal(size=len(plant))
+    poorer: Floats = scores(encoder, list(pictures.values())) + noise * math.sqrt(optimism / 2)
+    return poorer

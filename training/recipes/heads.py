@@ -1,0 +1,59 @@
+"""The default recipe's head: from a plant's last days to a probability for each class."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.frames import Floats
+from edge.stress.cues import LIMIT, MEASURES, Cues, Scale, filled, with_presence
+from training.dataset import Sample
+from training.loop import Batch, Examples, Schedule, train_network
+from training.recipes.stories import Parts, tell
+
+STORIES_PER_EPOCH = 25_600
+SCHEDULE = Schedule(epochs=10, batch_size=256)
+_USUAL = 0.8  # a measure is used if this share of the samples has it
+
+
+def choose_cues(samples: Sequence[Sample], names: Sequence[str], days: int) -> Cues | None:
+    scales = {}
+    for name in names:
+        values = [v for s in samples if (v := MEASURES[name](s.observation)) is not None]
+        if len(values) >= _USUAL * len(samples) and (spread := round(float(np.std(values)), 4)):
+            scales[name] = Scale(round(float(np.mean(values)), 4), spread)
+    return Cues(days, scales) if scales else None
+
+
+def head_inputs(tables: Floats, picture_days: int) -> list[Floats]:
+    """Split stories, whose first measure is the picture's score, as the Pi will give them."""
+    scores = filled(tables[:, -picture_days:, :1]).clip(-LIMIT, LIMIT)
+    return [scores, with_presence(tables[..., 1:])] if tables.shape[-1] > 1 else [scores]
+
+
+def train_head(
+    name: str, parts: Parts, days: int, picture_days: int, recovers: bool, folder: Path, seed: int
+) -> tuple[Any, list[list[Floats]], float]:
+    """The network, samples of its inputs, and its accuracy on stories that it has not heard."""
+
+    def batch(rows: NDArray[np.int_], random: np.random.Generator) -> Batch:
+        tables, labels = tell(parts, len(rows), days, recovers, random)
+        return tuple(head_inputs(tables, picture_days)), labels
+
+    typical, labels = batch(np.arange(2000), np.random.default_rng([seed, SCHEDULE.epochs]))
+    inputs = [keras.Input(part.shape[1:]) for part in typical]
+    x = keras.layers.Concatenate()([keras.layers.Flatten()(part) for part in inputs])
+    x = keras.layers.Dense(48, activation="relu")(x)
+    x = keras.layers.Dense(32, activation="relu")(x)
+    shares = keras.layers.Dense(len(parts.effect), activation="softmax")(x)
+    head = keras.Model(tuple(inputs), shares, name=name)
+    steps = SCHEDULE.epochs * STORIES_PER_EPOCH // SCHEDULE.batch_size
+    rate = keras.optimizers.schedules.CosineDecay(8e-3, steps)
+    head.compile(keras.optimizers.AdamW(rate, weight_decay=0.05), "sparse_categorical_crossentropy")
+    stories = Examples(STORIES_PER_EPOCH, batch)
+    train_network(head, stories, None, SCHEDULE, folder / f"{name}.npz", seed)
+    accuracy = float(np.mean(head.predict_on_batch(typical).argmax(axis=1) == labels))
+    return head, [list(sample) for sample in zip(*typical, strict=True)], accuracy

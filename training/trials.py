@@ -1,0 +1,93 @@
+"""Recordings with their labels, checked before a single picture is decoded."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from edge.cli.running import note
+from edge.config_file import recording_scene
+from edge.errors import InputError
+from edge.recordings.labels import LABELS_NAME, Label, Labels, read_labels
+from edge.recordings.scan import Recording, Shot, scan
+from edge.roster import Roster
+from edge.scene import Scene
+
+LEAST_PLANTS = 3  # of each class: one each to train, to validate and to test
+
+
+@dataclass(frozen=True)
+class Trial:
+    recording: Recording
+    labels: Labels
+
+    def sightings(self) -> Iterator[tuple[Shot, str, Label | None]]:
+        roster = Roster(self.recording.scene)
+        for shot in self.recording.shots:
+            for plant in roster.plants_in(shot.view):
+                yield shot, plant.id, self.labels.of(plant.id, shot)
+
+
+def open_trials(folders: Sequence[Path], scene: Scene) -> list[Trial]:
+    trials = []
+    for folder in {folder.resolve(): folder for folder in folders}.values():
+        labels = read_labels(folder)
+        trials.append(Trial(scan(folder, recording_scene(folder, scene)), labels))
+        _check_match(trials[-1])
+    _check_enough(trials)
+    return trials
+
+
+def _check_match(trial: Trial) -> None:
+    """Say which rows name nothing in the recording, and which plants have no row."""
+    labels, where = trial.labels, trial.recording.folder / LABELS_NAME
+    sightings = list(trial.sightings())
+    if not sightings:
+        raise InputError(f"{trial.recording.folder} holds no frames")
+    unlabelled = {plant for _, plant, label in sightings if label is None}
+    present = {plant for _, plant, _ in sightings}
+    for path in (path for shot in trial.recording.shots for path in shot.files):
+        present |= {path.relative_to(labels.folder).as_posix(), path.name, path.stem}
+    absent = (labels.by_plant | labels.by_file).keys() - present
+    if not any(label for _, _, label in sightings):
+        raise InputError(
+            f"{where} names {_some(absent)}, but the recording holds {_some(unlabelled)}: "
+            "make the names match, or give --pattern"
+        )
+    if absent:
+        note(f"{where}: no frames of {_some(absent)}")
+    if unlabelled:
+        note(f"{where}: no label for frames of {_some(unlabelled)}, which are left out")
+    if skipped := trial.recording.skipped:
+        note(f"Left out {len(skipped)} files, such as {skipped[0].path}: {skipped[0].reason}")
+
+
+def _check_enough(trials: Sequence[Trial]) -> None:
+    treated: dict[str, set[str]] = {name: set() for trial in trials for name in trial.labels.names}
+    groups, waiting = set(), defaultdict(set)
+    for shot, plant, label in (each for trial in trials for each in trial.sightings()):
+        if label:
+            (treated if label.treated_on(shot.taken.date()) else waiting)[label.name].add(plant)
+            groups.add(label.group or plant)
+    for name, plants in sorted(treated.items()):
+        if len(plants) < LEAST_PLANTS:
+            late = waiting[name] - plants
+            raise InputError(
+                f"the label {name!r} has frames of {len(plants)} plants under treatment, and "
+                f"training needs {LEAST_PLANTS} or more: "
+                + (
+                    f"'from' is after the last frame of {_some(late)}"
+                    if late
+                    else "check its spelling, add plants, or merge it with another class"
+                )
+            )
+    if len(groups) < LEAST_PLANTS:
+        raise InputError(
+            f"the labels have {len(groups)} groups, and training needs {LEAST_PLANTS} or more, "
+            "as whole groups are held out to test"
+        )
+
+
+def _some(names: Collection[str]) -> str:
+    shown = sorted(names)[:5]
+    return ", ".join(shown) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
