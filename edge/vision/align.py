@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -38,9 +38,7 @@ def align(
     pair = Pair(pixels[crop], leaves[crop], thermal, plants)
     fit = pair.near(Placement.of(prior, leaves.shape, thermal.shape).between(corner(crop), 0))
     if fit.quality < CONVINCING:
-        mounting = 90 * round(prior.degrees / 90)
-        turns = tuple(mounting + degrees for degrees in HAND_HELD.degrees)
-        found = pair.anywhere(replace(HAND_HELD, degrees=turns))
+        found = pair.anywhere(HAND_HELD.mounted(90 * round(prior.degrees / 90)))
         fit = max(fit, found, key=lambda one: one.quality)
     return Fit(fit.placement.between(-corner(crop), 0), fit.quality)
 

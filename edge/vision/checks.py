@@ -17,7 +17,7 @@ DARKEST = 48  # of 255, for the brightest part of a photo
 CLIPPED = 250
 HAZIEST = 0.45  # the darkest part of a photo against its brightest
 SOFTEST_PHOTO = 0.3
-SOFTEST_THERMAL = 0.21
+SOFTEST_THERMAL = 0.2
 LEAST_RANGE_C = 0.5
 POSSIBLE_C = (-40.0, 80.0)
 
@@ -63,13 +63,16 @@ def thermal_problem(thermal: Thermal) -> str | None:
         return "the thermal frame is blank"
     if thermal.celsius and not POSSIBLE_C[0] < typical < POSSIBLE_C[1]:
         return f"the thermal frame reads {typical:.0f} °C, which no bench is"
-    small = cv2.medianBlur(shrunk(values, THERMAL_SIDE), 3)
+    reduced = shrunk(values, THERMAL_SIDE)
+    small = cv2.medianBlur(reduced, 3)  # without dead pixels
     low, high = _extreme(small, 0.002), _extreme(small, 0.998)
     if thermal.celsius and high - low < LEAST_RANGE_C:
         return "the thermal frame is flat, as through a fogged or covered lens"
     if high - low < 4 * noise(values):
         return "the thermal frame shows only noise"
-    return "the thermal frame is blurred or fogged" if sharpness(small) < SOFTEST_THERMAL else None
+    if sharpness(reduced) < SOFTEST_THERMAL:
+        return "the thermal frame is blurred or fogged"
+    return None
 
 
 def noise(values: Floats) -> float:

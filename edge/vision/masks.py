@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from edge.frames import Floats, Mask
 from edge.scene import Region
 
+JUDGED, OTHER = 255, 128  # in a picture of labels: a judged plant, and other vegetation
+
 Window = tuple[slice, slice]  # rows, columns
 
 

@@ -34,6 +34,7 @@ class Seen:
     sightings: list[Sighting]  # in the order of the plants
     labels: NDArray[np.uint8] | None  # 255 a judged plant, 128 other vegetation, 0 the rest
     alignment: Alignment | None  # None unless the two frames were lined up
+    full_size: tuple[int, int] | None = None  # the upright photo file's width and height
 
 
 def observe(
@@ -51,7 +52,8 @@ def observe(
         if capture.thermal:
             sighting = _with_thermal(sighting, capture.thermal, thermal.located[n], scene.surfaces)
         sightings.append(sighting)
-    return Seen(sightings, photo.labels if photo else None, thermal.alignment)
+    full_size = capture.photo.full_size if capture.photo else None
+    return Seen(sightings, photo.labels if photo else None, thermal.alignment, full_size)
 
 
 def _thermal_plants(

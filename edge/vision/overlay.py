@@ -2,9 +2,10 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.frames import Floats, Mask, Pixels, PlantFrames
-from edge.vision.masks import as_bytes, bounds, quantiles, resized
+from edge.vision.masks import JUDGED, OTHER, as_bytes, bounds, quantiles, resized
 
 Bgr = tuple[int, int, int]
 YELLOW: Bgr = (0, 230, 255)
@@ -19,6 +20,17 @@ def outlined(pixels: Pixels, mask: Mask, colour: Bgr = YELLOW, thickness: int = 
     drawn = pixels.copy()
     cv2.drawContours(drawn, contours, -1, colour, thickness, cv2.LINE_AA)
     return drawn
+
+
+def labels_at(labels: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
+    """The picture of labels at another width and height, with smooth edges."""
+
+    def stretched(mask: Mask) -> Mask:
+        return cv2.resize(as_bytes(mask) * np.uint8(255), size, interpolation=cv2.INTER_CUBIC) > 127
+
+    enlarged = as_bytes(stretched(labels > 0)) * np.uint8(OTHER)
+    np.copyto(enlarged, JUDGED, where=stretched(labels == JUDGED))
+    return enlarged
 
 
 def false_colour(values: Floats, scale: tuple[float, float] | None = None) -> Pixels:

@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.frames import Mask, Pixels
-from edge.scene import WHOLE, Plant, Region, Scene
+from edge.scene import WHOLE, Grid, Plant, Region, Scene
 from edge.vision import checks
-from edge.vision.masks import Window, as_bytes, window
+from edge.vision.masks import JUDGED, OTHER, Window, as_bytes, window
 from edge.vision.ownership import MARGIN, Claim, claim
 from edge.vision.placement import footprint
 from edge.vision.segment import vegetation
 
-JUDGED, OTHER = 255, 128
 LONE_SIDE = 480
 REGION_SIDE = 200
 LARGEST_SIDE = 2000  # which bounds the memory that one photo takes
@@ -56,6 +55,11 @@ def find_plants(pixels: Pixels, plants: Sequence[Plant], scene: Scene) -> PhotoP
     if problem is None and checks.is_blown_out(pixels, labels == JUDGED if any(claims) else None):
         problem = checks.BLOWN_OUT
     return PhotoPlants(pixels, labels, claims, problem)
+
+
+def vegetation_in_tiles(pixels: Pixels, segmenter: str | None) -> Mask:
+    """For a wide view in which the plants' places are not yet known."""
+    return vegetation_up_close(pixels, list(Grid(rows=4, columns=5).cells().values()), segmenter)
 
 
 def vegetation_up_close(pixels: Pixels, places: Sequence[Region], segmenter: str | None) -> Mask:

@@ -2,16 +2,43 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from edge.frames import Pixels
+from edge.frames import Mask, Pixels
 from edge.scene import Region
-from edge.vision.masks import as_bytes, grown, shrunk
-from edge.vision.segment import vegetation
+from edge.vision.masks import as_bytes, depth, shrunk
+from edge.vision.photo import LARGEST_SIDE, vegetation_in_tiles
+
+SIDE = 640
+SMALLEST = 0.12  # of a typical plant's area; less is a weed or a fallen leaf
 
 
-def find_pots(pixels: Pixels) -> list[Region]:
-    leaves = vegetation(shrunk(pixels, 1000))
-    _, _, stats, _ = cv2.connectedComponentsWithStats(as_bytes(grown(leaves, 4)))
-    height, width = leaves.shape
-    boxes = stats[1:][stats[1:, 4] > 0.1 * np.max(stats[1:, 4], initial=0)].tolist()
-    return [(x / width, y / height, w / width, h / height) for x, y, w, h, _ in boxes]
+def find_pots(pixels: Pixels, segmenter: str | None = None) -> list[Region]:
+    """In reading order, with room to grow. An empty pot is not seen."""
+    leaves = vegetation_in_tiles(shrunk(pixels, LARGEST_SIDE), segmenter)
+    small = shrunk(as_bytes(leaves) * np.uint8(255), SIDE) > 127
+    if np.count_nonzero(small) < 0.0005 * small.size:
+        return []
+    centres, size = _plants(small)
+    apart = np.abs(centres[:, None] - centres).max(axis=2) + np.diag([np.inf] * len(centres))
+    reach = np.minimum(apart.min(axis=1) / 2, 2 * size)[:, None]
+    first = np.clip((centres - reach) / small.shape[::-1], 0, 1).round(3)
+    last = np.clip((centres + reach) / small.shape[::-1], 0, 1).round(3)
+    boxes = np.column_stack([first, last - first]).round(3)[_reading_order(centres, size)]
+    return [(left, top, width, height) for left, top, width, height in boxes.tolist()]
+
+
+def _plants(leaves: Mask) -> tuple[NDArray[np.float64], float]:
+    """The plants' centres, and the side of a square as large as a typical plant."""
+    leaf_width = 2 * float(np.percentile(depth(leaves)[leaves], 90))
+    joined = depth(~leaves) <= 0.25 * leaf_width + 1
+    count, labels, _, centres = cv2.connectedComponentsWithStats(as_bytes(joined))
+    areas = np.bincount(labels[leaves], minlength=count)
+    typical = float(np.median(areas[labels[leaves]]))  # by pixel, so that specks do not count
+    return np.asarray(centres[areas > SMALLEST * typical], np.float64), typical**0.5
+
+
+def _reading_order(centres: NDArray[np.float64], size: float) -> NDArray[np.intp]:
+    downwards = np.argsort(centres[:, 1])
+    rows = np.cumsum(np.diff(centres[downwards, 1], prepend=0) > 0.6 * size)
+    return downwards[np.lexsort((centres[downwards, 0], rows))]

@@ -1,7 +1,7 @@
 """The coarse search: every shift, for each of a range of zooms and turns, on small pictures."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -27,8 +27,13 @@ class Range:
     offset: float  # between the frames' centres, as a share of the wider frame
     side: int  # of the photo while searching, in pixels
 
+    def mounted(self, degrees: float) -> "Range":
+        """The same range, for a thermal camera that is turned by so much."""
+        return replace(self, degrees=tuple(degrees + turn for turn in self.degrees))
+
 
 HAND_HELD = Range(narrowest=0.42, widest=2.25, degrees=(-7, 0, 7), offset=0.24, side=112)
+NARROW_LENS = Range(narrowest=0.125, widest=0.45, degrees=(-7, 0, 7), offset=0.35, side=400)
 
 
 def search(pixels: Pixels, leaves: Mask, thermal: Floats, limits: Range) -> list[Alignment]:

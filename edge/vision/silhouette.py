@@ -9,10 +9,11 @@ import numpy as np
 
 from edge.frames import Floats, Mask
 from edge.scene import Region
-from edge.vision.checks import noise
+from edge.vision.checks import SMALLEST_SIDE, noise
 from edge.vision.edges import gradient
 from edge.vision.masks import (
     as_bytes,
+    blobs,
     depth,
     grown,
     median,
@@ -23,38 +24,41 @@ from edge.vision.masks import (
     window,
 )
 from edge.vision.ownership import MARGIN, Claim, claim
+from edge.vision.placement import middle
 
 SIDE = 160
-THRESHOLDS = (0.08, 0.14, 0.24, 0.38, 0.55)  # shares of the strongest contrast near the middle
-MOST_SOLID = 0.86  # a plant's share of its convex hull
+THRESHOLDS = (0.1, 0.16, 0.25, 0.38, 0.55)  # shares of the strongest contrast near the middle
+FEWEST_BAYS = 3  # gaps between leaves; a pot with a tag has two
 ROUNDEST = 0.4  # the share of the circle around a plant that its leaves reach
-CRISPEST_SHARE = 0.7  # of the outline, which must be a real edge
+SPARSEST = 0.2  # the share of that circle's area that they fill; less is a pipe or a row
+FURTHEST = 0.28  # from the middle, as a share of the frame's long side
+STEADIEST = 0.55  # the share of a shape that must remain at a threshold half as high again
 
 
 def find_silhouette(values: Floats, place: Region) -> Claim | None:
     """The leaves in a place, or None if nothing there can safely be called a plant."""
     around = window(place, values.shape, MARGIN)
     crop = values[around]
-    if min(crop.shape) < 16:
+    if min(crop.shape) < SMALLEST_SIDE:
         return None
     small = cv2.medianBlur(shrunk(crop, SIDE), 3)
     contrast = small - _background(small)
     slopes = np.abs(gradient(small))
-    inside = (1 / 6, 1 / 6, 2 / 3, 2 / 3)
-    strongest = quantiles(np.abs(contrast[window(inside, small.shape)]), 0.98)[0]
+    strongest = quantiles(np.abs(contrast[window((0.2, 0.2, 0.6, 0.6), small.shape)]), 0.98)[0]
+    thresholds = {max(share * strongest, 3 * noise(crop)) for share in THRESHOLDS}
 
-    best: tuple[float, Claim] | None = None
-    for sign in (-1, 1):
-        for share in THRESHOLDS:
-            threshold = max(share * strongest, 2 * noise(crop))
-            found = claim(_without_lines(sign * contrast > threshold))
-            if found and (merit := _merit(found.mask, slopes, threshold)):
-                best = max(best or (0, found), (merit, found), key=lambda entry: entry[0])
+    best, best_merit = None, 0.0
+    for standing_out in (-contrast, contrast):
+        for threshold in sorted(thresholds):
+            found = claim(_without_lines(standing_out > threshold))
+            if found and _has_limbs(found.mask):
+                merit = _merit(found.mask, standing_out, threshold, slopes)
+                best, best_merit = (found, merit) if merit > best_merit else (best, best_merit)
     if best is None:
         return None
-    leaves = _without_soil(best[1].mask, small)
+    leaves = _without_soil(best.mask, small)
     mask = resized(as_bytes(leaves) * np.uint8(255), crop.shape[1], crop.shape[0]) > 127
-    return Claim(around, mask, best[1].touching)
+    return Claim(around, mask, best.touching)
 
 
 def _background(values: Floats) -> Floats:
@@ -72,25 +76,37 @@ def _background(values: Floats) -> Floats:
 
 
 def _without_lines(mask: Mask) -> Mask:
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5) if max(mask.shape) > 100 else (3, 3))
+    """Pipes and wires are thin against the broadest thing in the frame."""
+    radius = min(max(round(0.3 * float(depth(mask).max())), 1), max(mask.shape) // 40 + 1)
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1))
     return cv2.morphologyEx(as_bytes(mask), cv2.MORPH_OPEN, disc).view(bool)
 
 
-def _merit(mask: Mask, slopes: Floats, threshold: float) -> float:
-    """0 unless the shape could be a plant; otherwise more for a long, crisp outline."""
+def _has_limbs(mask: Mask) -> bool:
     points = cv2.findNonZero(as_bytes(mask))
-    outline = grown(~mask, 1) & mask
     if rim(mask).mean() > 0.25 or len(points) < 0.005 * mask.size:
+        return False
+    (x, y), radius = cv2.minEnclosingCircle(points)
+    ring, hull = np.zeros((2, *mask.shape), np.uint8)
+    cv2.circle(ring, (round(x), round(y)), round(0.92 * radius), (1,))
+    cv2.fillConvexPoly(hull, cv2.convexHull(points), (1,))
+    bays = blobs(depth(hull.view(bool) & ~mask) > max(0.04 * radius, 1))[0] - 1
+    return bool(
+        bays >= FEWEST_BAYS
+        and abs(complex(x, y) - middle(mask.shape)) < FURTHEST * max(mask.shape)
+        and len(points) > SPARSEST * np.pi * radius**2
+        and np.count_nonzero(mask & ring.view(bool)) < ROUNDEST * np.count_nonzero(ring)
+    )
+
+
+def _merit(mask: Mask, contrast: Floats, threshold: float, slopes: Floats) -> float:
+    """0 for a stain or a shadow, which fades out. A leaf ends at an edge, all the way round."""
+    steady = float(np.mean(contrast[mask] > 1.5 * threshold))
+    outline = slopes[grown(~mask, 1) & mask]
+    softest = quantiles(outline, 0.2)[0]
+    if steady < STEADIEST or softest < max(0.08 * median(contrast[mask]), 3 * median(slopes)):
         return 0
-    if len(points) > MOST_SOLID * cv2.contourArea(cv2.convexHull(points)):
-        return 0
-    centre, radius = cv2.minEnclosingCircle(points)
-    ring = np.zeros(mask.shape, np.uint8)
-    cv2.circle(ring, (round(centre[0]), round(centre[1])), round(0.88 * radius), (1,))
-    if ring.any() and mask[ring.view(bool)].mean() > ROUNDEST:
-        return 0
-    steep = slopes[outline] > max(0.15 * threshold, 3 * median(slopes))
-    return float(np.sqrt(slopes[outline]).sum()) if steep.mean() > CRISPEST_SHARE else 0
+    return steady * softest * outline.size
 
 
 def _without_soil(mask: Mask, values: Floats) -> Mask:

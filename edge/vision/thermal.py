@@ -9,9 +9,9 @@ from edge.frames import Floats, Mask
 from edge.scene import WHOLE, Alignment, Plant, Region
 from edge.vision.align import GOOD_ENOUGH, Fit, Pair, align
 from edge.vision.edges import ThermalEdges
-from edge.vision.masks import Window, corner, rim, window
+from edge.vision.masks import JUDGED, Window, corner, rim, window
 from edge.vision.ownership import Claim
-from edge.vision.photo import JUDGED, PhotoPlants
+from edge.vision.photo import PhotoPlants
 from edge.vision.placement import Placement, Shape
 from edge.vision.silhouette import find_silhouette
 
