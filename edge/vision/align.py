@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,8 +37,8 @@ def align(
     crop = window(footprint(prior, leaves.shape), leaves.shape, margin=0.25)
     pair = Pair(pixels[crop], leaves[crop], thermal, plants)
     fit = pair.near(Placement.of(prior, leaves.shape, thermal.shape).between(corner(crop), 0))
-    if fit.quality < CONVINCING:
-        found = pair.anywhere(HAND_HELD.mounted(90 * round(prior.degrees / 90)))
+    if fit.quality < CONVINCING and leaves[crop].any():
+        found = pair.anywhere(replace(HAND_HELD, mounting=90 * round(prior.degrees / 90)))
         fit = max(fit, found, key=lambda one: one.quality)
     return Fit(fit.placement.between(-corner(crop), 0), fit.quality)
 
@@ -61,7 +61,7 @@ class Pair:
         placement = start
         for level in reversed(range(finest, finest + levels)):
             # In a coarser picture than this the plant is a dot.
-            if level == finest or self._plant_size * start.zoom / 2**level > 9:
+            if level == finest or self._plant_size * start.zoom / 2**level > 5:
                 placement = refine(self._edges, self._thermal, placement, level)
         if abs(cmath.log(placement.gain / start.gain)) > LARGEST_CORRECTION:
             return Fit(start, 0.0)
@@ -69,6 +69,7 @@ class Pair:
 
     def anywhere(self, limits: Range) -> Fit:
         fits = []
+        limits = limits.for_plants(self._leaves, self._plant_size)
         candidates = search(self._pixels, self._leaves, self._thermal.values, limits)
         for candidate in candidates[:CANDIDATES]:
             start = Placement.of(candidate, self._leaves.shape, self._thermal.shape)

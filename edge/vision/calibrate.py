@@ -1,16 +1,23 @@
 """The one alignment of a fixed rig."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 from statistics import median
+
+import numpy as np
 
 from edge.errors import InputError
 from edge.frames import Capture, Mask, Pixels
 from edge.scene import Alignment
 from edge.vision import checks
-from edge.vision.align import CANDIDATES, CONVINCING, GOOD_ENOUGH, align
+from edge.vision.align import CANDIDATES, CONVINCING, GOOD_ENOUGH, Pair
 from edge.vision.edges import ThermalEdges
+from edge.vision.masks import corner, window
 from edge.vision.photo import LARGEST_SIDE, vegetation_in_tiles
+from edge.vision.placement import Placement, footprint
+from edge.vision.pots import plant_centres
 from edge.vision.search import HAND_HELD, NARROW_LENS, search
 
 CALIBRATION_SIDE = LARGEST_SIDE  # the long side to decode photos at
@@ -37,6 +44,9 @@ def calibrate(captures: Sequence[Capture], segmenter: str | None = None) -> Cali
             problem = fault
             continue
         leaves = vegetation_in_tiles(pixels, segmenter)
+        if not leaves.any():
+            problem = "no plant was found in the photo"
+            continue
         quality, alignment = _best(pixels, leaves, ThermalEdges(capture.thermal.values))
         problem = "no plant's outline in the photo was found in the thermal frame"
         if alignment:
@@ -58,20 +68,23 @@ def calibrate(captures: Sequence[Capture], segmenter: str | None = None) -> Cali
 
 def _best(pixels: Pixels, leaves: Mask, thermal: ThermalEdges) -> tuple[float, Alignment | None]:
     best: tuple[float, Alignment | None] = GOOD_ENOUGH, None
-    for candidates in _searches(pixels, leaves, thermal):
-        for candidate in candidates[:CANDIDATES]:
-            fit = align(pixels, leaves, thermal, candidate)
+    plants = max(len(plant_centres(leaves)), 1)
+    size = math.sqrt(np.count_nonzero(leaves) / plants)
+    for mounting, limits in product(MOUNTINGS, (HAND_HELD, NARROW_LENS)):
+        limits = replace(limits, mounting=mounting)
+        if limits.widest > 1:  # a narrow lens sees too few plants for their spread to matter
+            limits = limits.for_plants(leaves, size)
+        for candidate in search(pixels, leaves, thermal.values, limits)[:CANDIDATES]:
+            crop = window(footprint(candidate, leaves.shape), leaves.shape)
+            seen = max(round(np.count_nonzero(leaves[crop]) / size**2), 1)
+            start = Placement.of(candidate, leaves.shape, thermal.shape).between(corner(crop), 0)
+            fit = Pair(pixels[crop], leaves[crop], thermal, seen).near(start, levels=3)
             if fit.quality > best[0]:
-                best = fit.quality, fit.placement.alignment(leaves.shape, thermal.shape)
+                placement = fit.placement.between(-corner(crop), 0)
+                best = fit.quality, placement.alignment(leaves.shape, thermal.shape)
         if best[0] >= CONVINCING:
             break
     return best
-
-
-def _searches(pixels: Pixels, leaves: Mask, thermal: ThermalEdges) -> Iterator[list[Alignment]]:
-    for degrees in MOUNTINGS:
-        for limits in (HAND_HELD, NARROW_LENS):
-            yield search(pixels, leaves, thermal.values, limits.mounted(degrees))
 
 
 def common_alignment(alignments: Iterable[Alignment | None]) -> Alignment | None:
@@ -87,10 +100,10 @@ def common_alignment(alignments: Iterable[Alignment | None]) -> Alignment | None
 def _typical(alignments: list[Alignment]) -> Alignment:
     first = alignments[0].degrees
     return Alignment(
-        x=median(one.x for one in alignments),
-        y=median(one.y for one in alignments),
-        width=median(one.width for one in alignments),
-        degrees=first + median(_turn(first, one.degrees) for one in alignments),
+        x=round(median(one.x for one in alignments), 5),
+        y=round(median(one.y for one in alignments), 5),
+        width=round(median(one.width for one in alignments), 5),
+        degrees=round(first + median(_turn(first, one.degrees) for one in alignments), 3),
     )
 
 

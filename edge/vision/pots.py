@@ -16,26 +16,28 @@ SMALLEST = 0.12  # of a typical plant's area; less is a weed or a fallen leaf
 def find_pots(pixels: Pixels, segmenter: str | None = None) -> list[Region]:
     """In reading order, with room to grow. An empty pot is not seen."""
     leaves = vegetation_in_tiles(shrunk(pixels, LARGEST_SIDE), segmenter)
-    small = shrunk(as_bytes(leaves) * np.uint8(255), SIDE) > 127
-    if np.count_nonzero(small) < 0.0005 * small.size:
+    centres = plant_centres(leaves)
+    if not len(centres):
         return []
-    centres, size = _plants(small)
+    size = (np.count_nonzero(leaves) / len(centres)) ** 0.5
     apart = np.abs(centres[:, None] - centres).max(axis=2) + np.diag([np.inf] * len(centres))
     reach = np.minimum(apart.min(axis=1) / 2, 2 * size)[:, None]
-    first = np.clip((centres - reach) / small.shape[::-1], 0, 1).round(3)
-    last = np.clip((centres + reach) / small.shape[::-1], 0, 1).round(3)
+    first = np.clip((centres - reach) / leaves.shape[::-1], 0, 1).round(3)
+    last = np.clip((centres + reach) / leaves.shape[::-1], 0, 1).round(3)
     boxes = np.column_stack([first, last - first]).round(3)[_reading_order(centres, size)]
-    return [(left, top, width, height) for left, top, width, height in boxes.tolist()]
+    return [(left, top, width, height) for left, top, width, height in boxes.tolist() if width]
 
 
-def _plants(leaves: Mask) -> tuple[NDArray[np.float64], float]:
-    """The plants' centres, and the side of a square as large as a typical plant."""
-    leaf_width = 2 * float(np.percentile(depth(leaves)[leaves], 90))
-    joined = depth(~leaves) <= 0.25 * leaf_width + 1
+def plant_centres(leaves: Mask) -> NDArray[np.float64]:
+    """The x and y of each clump of leaves."""
+    small = shrunk(as_bytes(leaves) * np.uint8(255), SIDE) > 127
+    if np.count_nonzero(small) < 0.0005 * small.size:
+        return np.empty((0, 2))
+    joined = depth(~small) <= 0.5 * np.percentile(depth(small)[small], 90) + 1
     count, labels, _, centres = cv2.connectedComponentsWithStats(as_bytes(joined))
-    areas = np.bincount(labels[leaves], minlength=count)
-    typical = float(np.median(areas[labels[leaves]]))  # by pixel, so that specks do not count
-    return np.asarray(centres[areas > SMALLEST * typical], np.float64), typical**0.5
+    areas = np.bincount(labels[small], minlength=count)
+    typical = np.median(areas[labels[small]])  # by pixel, so that specks do not count
+    return np.asarray(centres[areas > SMALLEST * typical] * leaves.shape[1] / small.shape[1])
 
 
 def _reading_order(centres: NDArray[np.float64], size: float) -> NDArray[np.intp]:

@@ -1,5 +1,6 @@
 """The coarse search: every shift, for each of a range of zooms and turns, on small pictures."""
 
+import cmath
 import math
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,10 +12,12 @@ from numpy.typing import NDArray
 from edge.frames import Floats, Mask, Pixels
 from edge.scene import Alignment
 from edge.vision.edges import directions, faint, gradient
-from edge.vision.masks import as_bytes, resized, shrunk
+from edge.vision.masks import as_bytes, resized, shrunk, some_pixels
 from edge.vision.placement import Points, middle
 
-ZOOM_STEP = 1.1
+LARGEST_TURN = 10.5  # degrees either way
+LARGEST_SIDE = 400
+PLANT_SIDE = 8  # the fewest pixels across a plant at which its shape still counts
 CONTEXT_WEIGHT = 0.4  # of a pot's or rack's edge against a leaf's; they lie at another depth
 MASK_EDGE = 25.0  # the faintest slope that counts in a mask of 0 and 255
 
@@ -23,17 +26,30 @@ MASK_EDGE = 25.0  # the faintest slope that counts in a mask of 0 and 255
 class Range:
     narrowest: float  # the thermal frame's width as a share of the photo's
     widest: float
-    degrees: tuple[float, ...]
     offset: float  # between the frames' centres, as a share of the wider frame
     side: int  # of the photo while searching, in pixels
+    mounting: float = 0  # degrees by which the thermal camera is known to be turned
+    step: float = 0.1  # between zooms, as a share, and about that between turns, in radians
 
-    def mounted(self, degrees: float) -> "Range":
-        """The same range, for a thermal camera that is turned by so much."""
-        return replace(self, degrees=tuple(degrees + turn for turn in self.degrees))
+    def for_plants(self, leaves: Mask, plant_size: float) -> "Range":
+        """Small plants need a larger picture, and plants spread over a bench need finer steps."""
+        down, across = some_pixels(leaves)
+        spread = math.hypot(down.std(), across.std()) + 1
+        side = min(max(PLANT_SIDE * max(leaves.shape) / plant_size, self.side), LARGEST_SIDE)
+        step = min(max(0.3 * plant_size / spread, 0.025), self.step)
+        return replace(self, side=round(side), step=step)
+
+    def turns(self) -> list[float]:
+        count = round(2 * math.radians(LARGEST_TURN) / (1.2 * self.step))
+        return [self.mounting + LARGEST_TURN * ((2 * n + 1) / count - 1) for n in range(count)]
+
+    def widths(self) -> list[float]:
+        count = round(math.log(self.widest / self.narrowest, 1 + self.step))
+        return [self.narrowest * (1 + self.step) ** n for n in range(count + 1)]
 
 
-HAND_HELD = Range(narrowest=0.42, widest=2.25, degrees=(-7, 0, 7), offset=0.24, side=112)
-NARROW_LENS = Range(narrowest=0.125, widest=0.45, degrees=(-7, 0, 7), offset=0.35, side=400)
+HAND_HELD = Range(narrowest=0.42, widest=2.2, offset=0.24, side=112)
+NARROW_LENS = Range(narrowest=0.125, widest=0.45, offset=0.35, side=LARGEST_SIDE)
 
 
 def search(pixels: Pixels, leaves: Mask, thermal: Floats, limits: Range) -> list[Alignment]:
@@ -41,15 +57,14 @@ def search(pixels: Pixels, leaves: Mask, thermal: Floats, limits: Range) -> list
     photo = _photo_directions(pixels, leaves, limits.side)
     height, width = photo.shape
     canvas = (
-        cv2.getOptimalDFTSize(round(height * (1 + 1.3 * limits.offset))),
-        cv2.getOptimalDFTSize(round(width * (1 + 1.3 * limits.offset))),
+        cv2.getOptimalDFTSize(round(height * (1 + 1.1 * limits.offset))),
+        cv2.getOptimalDFTSize(round(width * (1 + 1.1 * limits.offset))),
     )
-    turned = {degrees: _spectra(_turned(photo, degrees, canvas)) for degrees in limits.degrees}
-    steps = round(math.log(limits.widest / limits.narrowest, ZOOM_STEP)) + 1
-    thermal = shrunk(thermal, round(2 * limits.side))
+    turned = {degrees: _spectra(_turned(photo, degrees, canvas)) for degrees in limits.turns()}
+    thermal = shrunk(thermal, 2 * limits.side)
 
     found = []
-    for share in np.geomspace(limits.narrowest, limits.widest, steps):
+    for share in limits.widths():
         size = max(round(share * width), 4)
         small = resized(thermal, size, max(round(size * thermal.shape[0] / thermal.shape[1]), 4))
         field, off_centre = _centred(_directions(small), canvas)
@@ -59,8 +74,8 @@ def search(pixels: Pixels, leaves: Mask, thermal: Floats, limits: Range) -> list
             ((*_peak(turned[d], spectra, reach * width, reach * height), d) for d in turned),
             key=lambda peak: peak[0],
         )
-        offset = (shift + off_centre) * np.exp(1j * math.radians(degrees))
-        x, y = 0.5 + float(offset.real) / width, 0.5 + float(offset.imag) / height
+        offset = (shift + off_centre) * cmath.rect(1, math.radians(degrees))
+        x, y = 0.5 + offset.real / width, 0.5 + offset.imag / height
         found.append((score, Alignment(x=x, y=y, width=size / width, degrees=degrees)))
     return [alignment for _, alignment in sorted(found, key=lambda entry: -entry[0])]
 

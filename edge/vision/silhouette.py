@@ -29,7 +29,8 @@ from edge.vision.placement import middle
 SIDE = 160
 THRESHOLDS = (0.1, 0.16, 0.25, 0.38, 0.55)  # shares of the strongest contrast near the middle
 FEWEST_BAYS = 3  # gaps between leaves; a pot with a tag has two
-ROUNDEST = 0.4  # the share of the circle around a plant that its leaves reach
+SMOOTHEST = 125  # degrees of outline with no such gap; more is the rim of a pot
+ROUNDEST = 0.5  # the share of the circle around a plant that its leaves reach
 SPARSEST = 0.2  # the share of that circle's area that they fill; less is a pipe or a row
 FURTHEST = 0.28  # from the middle, as a share of the frame's long side
 STEADIEST = 0.55  # the share of a shape that must remain at a threshold half as high again
@@ -90,9 +91,12 @@ def _has_limbs(mask: Mask) -> bool:
     ring, hull = np.zeros((2, *mask.shape), np.uint8)
     cv2.circle(ring, (round(x), round(y)), round(0.92 * radius), (1,))
     cv2.fillConvexPoly(hull, cv2.convexHull(points), (1,))
-    bays = blobs(depth(hull.view(bool) & ~mask) > max(0.04 * radius, 1))[0] - 1
+    bays = depth(hull.view(bool) & ~mask) > max(0.04 * radius, 1)
+    down, across = np.nonzero(bays)
+    bearings = np.sort(np.degrees(np.arctan2(down - y, across - x)))
     return bool(
-        bays >= FEWEST_BAYS
+        blobs(bays)[0] > FEWEST_BAYS
+        and np.diff(bearings, append=bearings[0] + 360).max() < SMOOTHEST
         and abs(complex(x, y) - middle(mask.shape)) < FURTHEST * max(mask.shape)
         and len(points) > SPARSEST * np.pi * radius**2
         and np.count_nonzero(mask & ring.view(bool)) < ROUNDEST * np.count_nonzero(ring)

@@ -61,6 +61,8 @@ def through_photo(
         own = Fit(placement.between(corner(claim.window), 0), fit.quality)
         if len(claims) > 1:  # lenses bend and plants differ in height, so each gets a correction
             closer = Pair(photo.pixels[claim.window], claim.mask, edges).near(own.placement, 1)
+            if closer.quality < GOOD_ENOUGH / 2 and not claim.touching:
+                return Located(problem=MISALIGNED, quality=closer.quality)
             own = closer if closer.quality >= GOOD_ENOUGH else own
         return _carried(claim, own, values.shape, whole_frame=len(photo.claims) == 1)
 
