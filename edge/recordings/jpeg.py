@@ -7,7 +7,7 @@ from edge.errors import InputError
 
 MAGIC = b"\xff\xd8\xff"
 END_OF_IMAGE = b"\xff\xd9"
-CUT_SHORT = "the file is cut short or damaged"
+CUT_SHORT = "it is cut short or damaged"
 
 _START_OF_SCAN, _APP1, _FILL = 0xDA, 0xE1, 0xFF
 _START_OF_FRAME = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}

@@ -2,7 +2,6 @@
 
 from edge.errors import InputError
 from edge.frames import Capture
-from edge.recordings.files import printable
 from edge.recordings.photos import read_photo
 from edge.recordings.shots import Shot
 from edge.recordings.sidecar import read_sidecar
@@ -16,12 +15,12 @@ def load_shot(shot: Shot, scene: Scene, long_side: int) -> Capture:
         try:
             thermal, _, photo = read_thermal(shot.thermal, scene.thermal_unit)
         except InputError as error:
-            thermal_problem = f"{printable(shot.thermal.name)}: {error}"
+            thermal_problem = f"the thermal file cannot be used: {error}"
     if shot.photo and shot.photo != shot.thermal:
         try:
             photo = read_photo(shot.photo, long_side)
         except InputError as error:
-            photo_problem = f"{printable(shot.photo.name)}: {error}"
+            photo_problem = f"the photo cannot be used: {error}"
     sidecar = read_sidecar(shot.sidecar) if shot.sidecar else None
     air = sidecar.air if sidecar else None
     return Capture(shot.view, shot.taken, photo, thermal, air, photo_problem, thermal_problem)

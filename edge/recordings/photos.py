@@ -22,6 +22,7 @@ _JPEG_FLAGS = {
     2: cv2.IMREAD_REDUCED_COLOR_2,
     1: cv2.IMREAD_COLOR,
 }
+_ORIENTATION = 0x0112
 _one_full_size_picture = threading.Lock()
 
 
@@ -63,7 +64,9 @@ def _decode_other(data: bytes, long_side: int) -> Photo:
         check_size(*picture.size, MAX_OTHER_MEGAPIXELS)
         if pictures.is_deep_grey(picture):
             raise InputError("it holds one channel of measurements, not a photo")
-        ImageOps.exif_transpose(picture, in_place=True)
+        picture.load()  # which turns a TIFF upright
+        if picture.getexif().get(_ORIENTATION, 1) != 1:
+            picture = ImageOps.exif_transpose(picture) or picture
         width, height = picture.size
         step = _reduction(picture.size, long_side)
         # Premultiplied alpha puts a cut-out on black. Strips avoid a second full-size copy.

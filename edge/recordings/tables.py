@@ -11,7 +11,7 @@ from edge.recordings.units import Numbers
 MIN_SIDE = 4
 _MISSING = ("", "nan", "na", "n/a", "#n/a")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_ROW_OF_NUMBERS = re.compile(rf"(?:\d[\"']?[,;|\t ]+[\"']?[-+]?\d*\.?){{{MIN_SIDE - 1}}}\d")
+_ROW_OF_NUMBERS = re.compile(rf"\d(?:[\"']?[,;|\t ]+[\"']?[-+]?\.?\d[\d.eE+-]*+){{{MIN_SIDE - 1}}}")
 _FAHRENHEIT = re.compile(r"fahrenheit|[°\ufffd(\[] ?F\b|units?\W+F\b", re.IGNORECASE)
 _TYPOGRAPHY = {"\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": " "}
 

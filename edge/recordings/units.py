@@ -107,7 +107,8 @@ def check_unit(numbers: Numbers, unit: Unit) -> None:
         median = _median(unit.celsius(_sample(numbers)))
         if not POSSIBLE_MEDIAN_C[0] <= median <= POSSIBLE_MEDIAN_C[1]:
             raise InputError(
-                f"read as {unit.name!r} its median is {median:.0f} °C; check --thermal-unit"
+                f"read as {unit.name!r} it is far too {'cold' if median < 0 else 'hot'} to be true; "
+                "check --thermal-unit"
             )
 
 
@@ -129,7 +130,7 @@ def find_unit(numbers: Numbers, expected: Unit | None = None) -> Unit:
         is_a_picture = _median(np.abs(np.diff(celsius))) < 15
         if LIKELY_MEDIAN_C[0] <= _median(celsius) <= LIKELY_MEDIAN_C[1] and is_a_picture:
             return unit
-    raise InputError(f"the unit of its values (about {median:.5g}) is not known: {CURE}")
+    raise InputError(f"its unit is not known; {CURE}")
 
 
 def with_gaps_filled(numbers: Numbers) -> Numbers:

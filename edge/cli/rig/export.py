@@ -1,0 +1,30 @@
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from edge.cli.running import config_option, note
+
+
+@click.command()
+@click.argument("file", default="-", type=click.Path(dir_okay=False, allow_dash=True))
+@config_option
+def command(file: str, config_file: Path | None) -> None:
+    """Write the history as CSV: one row for each plant on each day.
+
+    With no FILE it goes to standard output. It works while the daemon runs.
+
+    \b
+    Example:
+      edge-rig export history.csv --config rig.yaml
+    """
+    from edge.config_file import find_config
+    from edge.report.export import write_csv
+    from edge.state_folder import StateFolder
+
+    state = StateFolder(find_config(config_file))
+    with closing(state.connect_existing()) as db:
+        write_csv(db, sys.stdout if file == "-" else Path(file), state.events_file())
+    if file != "-":
+        note(f"The history is in {file}")

@@ -1,0 +1,129 @@
+"""The report: one HTML file that needs no network, and no script to be read."""
+
+import base64
+import hashlib
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+
+from edge.errors import InputError
+from edge.recordings.files import replacing
+from edge.report import charts, layout, pictures, words
+from edge.report.events import Events
+from edge.report.palette import LOOKS
+from edge.report.plant_view import CHART_DAYS, PlantViews
+from edge.scene import Plant
+from edge.store import history, notes
+from edge.stress.summary import worst_first
+
+PICTURED_PLANTS = 130  # the most urgent; pictures are most of the page's size
+MAX_CAUSES, FILES_PER_CAUSE = 50, 200
+
+
+@dataclass
+class Cause:
+    """A reason why files were not used."""
+
+    count: int = 0
+    files: list[str] = field(default_factory=list)
+
+
+def write_report(db: sqlite3.Connection, rig: str, path: Path, events_file: Path | None) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("edge.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        anchor=lambda name: "plant-" + quote(name, safe=""),
+        counted=words.counted,
+        long_date=words.long_date,
+        short_date=words.short_date,
+        tile_name=words.tile_name,
+    )
+    environment.globals.update(LOOKS=LOOKS, geometry=charts)
+    script = environment.get_template("age.js").render()
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    pieces = environment.get_template("page.html").generate(
+        rig=rig, script=script, script_digest=digest, **_contents(db, events_file)
+    )
+    with replacing(path) as stream:
+        stream.writelines(piece.encode() for piece in pieces)
+
+
+def _contents(db: sqlite3.Connection, events_file: Path | None) -> dict[str, Any]:
+    plants, states = history.plants(db), worst_first(history.latest_states(db))
+    day = max((state.date for state in states), default=None)
+    health = notes.HEALTH.get(db)
+    events, warnings = _events(events_file, plants)
+    alerts = history.alerts_between(db, day, day) if day else []
+    # With a daemon, its health lists the faults that still hold.
+    faults = [
+        a.message for a in alerts if a.plant is None and (not health or a.event == "references_dry")
+    ]
+    references = [state for state in states if state.reference]
+    views = PlantViews(db, plants, states[:PICTURED_PLANTS], references, events)
+    unknown: dict[str, list[str]] = {}
+    for state in states:
+        if state.stressed is None:
+            unknown.setdefault(state.reason, []).append(state.plant)
+    return {
+        "day": day,
+        "headline": words.headline(states),
+        "states": states,
+        "by_name": {state.plant: state for state in states},
+        "counts": Counter(state.stress for state in states),
+        "thirsty": [state for state in states if state.stressed],
+        "unknown": unknown,
+        "names": layout.in_name_order(plants),
+        "cells": layout.places(list(plants.values())),
+        "trend": _trend(db, day) if day else None,
+        "health": health,
+        "warnings": [*(health.problems if health else ()), *faults, *warnings],
+        "causes": _causes(history.skipped(db)),
+        "views": views,
+        "pictured": PICTURED_PLANTS,
+        "scale_colours": pictures.scale_colours(),
+    }
+
+
+def _events(path: Path | None, plants: dict[str, Plant]) -> tuple[Events, list[str]]:
+    """A slip in the grower's log must not cost them the day's report."""
+    try:
+        events = Events(path)
+    except InputError as error:
+        return Events(None), [f"Events are left out: {error}"]
+    if strangers := events.strangers(plants):
+        return events, [f"events.csv names plants that are not here: {', '.join(strangers[:8])}"]
+    return events, []
+
+
+def _trend(db: sqlite3.Connection, last: date) -> dict[str, Any] | None:
+    recent = (day for day in history.judged_days(db) if day > last - timedelta(CHART_DAYS))
+    counts = {day: summary.counts for day in recent if (summary := history.summary_on(db, day))}
+    if len(counts) < 2:
+        return None
+    days = charts.Days(min(counts), max(counts))
+    most = max(sum(of_day.values()) for of_day in counts.values())
+    return {"days": days, "most": most, "paths": charts.stacked_counts(days, counts, LOOKS)}
+
+
+def _causes(skipped: Iterable[tuple[str, str]]) -> dict[str, Cause]:
+    causes: dict[str, Cause] = {}
+    for file, reason in skipped:
+        if reason not in causes and len(causes) >= MAX_CAUSES:
+            file, reason = f"{file}: {reason}", "other causes"
+        cause = causes.setdefault(reason, Cause())
+        cause.count += 1
+        if cause.count <= FILES_PER_CAUSE:
+            cause.files.append(file)
+    return causes

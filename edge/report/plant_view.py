@@ -1,0 +1,142 @@
+"""What the page says of one plant."""
+
+import sqlite3
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from edge.observation import Observation
+from edge.payloads import State
+from edge.report import charts, pictures
+from edge.report.charts import Chart, Days, Series
+from edge.report.events import Event, Events
+from edge.report.thumbnails import PHOTO_SIDE, ThermalCrop, unpack_thermal
+from edge.scene import Plant
+from edge.store import history
+from edge.verdict import Stress
+
+CHART_DAYS, BRIEF_CHART_DAYS = 200, 21
+STRIP_PICTURES, STRIP_RECENT = 18, 7
+EVENTS_LISTED = 8
+
+
+@dataclass(frozen=True)
+class PlantView:
+    state: State
+    seen: Observation | None
+    photo: str | None
+    thermal: str | None
+    thermal_in_degrees: bool
+    strip: list[tuple[State, str | None]]
+    days: Days
+    charts: list[Chart]
+    band: dict[Stress, str]
+    waterings: str
+    events: list[tuple[date, Event]]  # newest first
+
+
+class PlantViews:
+    """Makes one view at a time, so that memory does not grow with the bench."""
+
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        plants: dict[str, Plant],
+        pictured: Sequence[State],
+        references: Sequence[State],
+        events: Events,
+    ) -> None:
+        self._db, self._plants, self._events = db, plants, events
+        self._event_days = sorted(events.days)
+        self._pictured = {state.plant for state in pictured}
+        self._reference_covers = self._median_covers(references)
+        self.scale = pictures.shared_scale(filter(None, map(self._thermal, pictured)))
+
+    def small_picture(self, state: State) -> str | None:
+        if state.plant not in self._pictured:
+            return None
+        if photo := history.pictures(self._db, state.plant, state.date)[0]:
+            return pictures.small_photo(photo)
+        crop = self._thermal(state)
+        return pictures.thermal_picture(crop, self.scale, PHOTO_SIDE // 2) if crop else None
+
+    def view(self, state: State) -> PlantView:
+        plant, in_full = self._plants[state.plant], state.plant in self._pictured
+        since = state.date - timedelta((CHART_DAYS if in_full else BRIEF_CHART_DAYS) - 1)
+        past = list(history.plant_days(self._db, plant.id, since))
+        states = [day for day, _ in past]
+        days = Days(states[0].date, states[-1].date)
+        logged = {day: event for day in self._event_days if (event := self._events.on(plant, day))}
+        charted = {day: event for day, event in logged.items() if days.first <= day <= days.last}
+        photo = history.pictures(self._db, plant.id, state.date)[0] if in_full else None
+        crop = self._thermal(state) if in_full else None
+        shown = _spread([day for day, seen in past if seen]) if in_full and len(past) > 1 else []
+        found = (_warmth(days, states), self._growth(days, states, plant), _weight(days, charted))
+        return PlantView(
+            state=state,
+            seen=past[-1][1],
+            photo=pictures.address(photo) if photo else None,
+            thermal=pictures.thermal_picture(crop, self.scale, PHOTO_SIDE) if crop else None,
+            thermal_in_degrees=bool(crop and crop.thermal.celsius),
+            strip=[(day, self.small_picture(day)) for day in shown],
+            days=days,
+            charts=list(filter(None, found)) if len(past) > 1 else [],
+            band=charts.verdict_band(days, ((day.date, day.stress) for day in states)),
+            waterings=charts.day_marks(days, (day for day, e in charted.items() if e.water_ml)),
+            events=list(logged.items())[: -1 - (EVENTS_LISTED if in_full else 2) : -1],
+        )
+
+    def _thermal(self, state: State) -> ThermalCrop | None:
+        packed = history.pictures(self._db, state.plant, state.date)[1]
+        return unpack_thermal(packed) if packed else None
+
+    def _median_covers(self, references: Sequence[State]) -> dict[tuple[str, date], float]:
+        covers: defaultdict[tuple[str, date], list[float]] = defaultdict(list)
+        for reference in references:
+            group, since = (
+                self._plants[reference.plant].group,
+                reference.date - timedelta(CHART_DAYS),
+            )
+            for state, _ in history.plant_days(self._db, reference.plant, since):
+                if state.cover is not None:
+                    covers[group, state.date].append(100 * state.cover)
+        return {key: statistics.median(values) for key, values in covers.items()}
+
+    def _growth(self, days: Days, states: Sequence[State], plant: Plant) -> Chart | None:
+        own = {day: 100 * cover for day, cover in _series(states, "cover").items()}
+        usual = {day: self._reference_covers.get((plant.group, day)) for day in own}
+        guide = {day: cover for day, cover in usual.items() if cover is not None}
+        return charts.line_chart("Growth: leaf cover, %", days, own, guide, "references", (0,))
+
+
+def _series(states: Sequence[State], field: str) -> Series:
+    return {s.date: value for s in states if (value := getattr(s, field)) is not None}
+
+
+def _warmth(days: Days, states: Sequence[State]) -> Chart | None:
+    """Against the best yardstick there is: the weather moves a plain temperature more than thirst."""
+    level = {days.first: 0.0, days.last: 0.0}
+    for field, title, zero, at_least in (
+        ("above_reference_c", "Warmer than the references, °C", "references", (-1, 3)),
+        ("cwsi", "Water stress index: 0 wet, 1 dry", "", (0, 1)),
+        ("above_bench_c", "Warmer than the bench, °C", "bench", (-2, 2)),
+        ("canopy_c", "Leaf temperature, °C", "", ()),
+    ):
+        if series := _series(states, field):
+            return charts.line_chart(title, days, series, level if zero else {}, zero, at_least)
+    return None
+
+
+def _weight(days: Days, events: dict[date, Event]) -> Chart | None:
+    weights = {day: event.weight_g for day, event in events.items() if event.weight_g is not None}
+    return charts.line_chart("Pot weight, g", days, weights, {}, "")
+
+
+def _spread(states: list[State]) -> list[State]:
+    """The last week in full, and the time before it evenly."""
+    if len(states) <= STRIP_PICTURES:
+        return states
+    earlier, slots = states[:-STRIP_RECENT], STRIP_PICTURES - STRIP_RECENT
+    return [earlier[n * len(earlier) // slots] for n in range(slots)] + states[-STRIP_RECENT:]
