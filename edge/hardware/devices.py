@@ -123,6 +123,12 @@ class Devices:
                 faults[role] = fault
         return _exposure(taken, readings, faults)
 
+    def check_gantry(self) -> None:
+        """Raise DeviceError unless it answers and can reach every station. Moves nothing."""
+        if isinstance(gantry := self._gantry.open(), GrblGantry):
+            for station in (plant.at for plant in self._config.plants if plant.at):
+                gantry.machine.check_reach(station)
+
     def park(self) -> None:
         """Take the cameras home, so that they do not shade the last plant all day."""
         if self._gantry.is_open:

@@ -44,6 +44,9 @@ class Supervisor(Generic[Driver]):
             self.close()
             self._record(fault)
             raise
+        except BaseException:
+            self.close()  # or the answer to this job could pass for the next one's
+            raise
         self._faults = 0
         return result
 

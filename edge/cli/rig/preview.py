@@ -1,0 +1,49 @@
+"""edge-rig preview"""
+
+from pathlib import Path
+
+import click
+
+from edge.cli.running import config_option, note
+from edge.errors import InputError
+
+
+@click.command()
+@config_option
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="preview.jpg",
+    show_default=True,
+    help="A .jpg or .png file.",
+)
+@click.option("--move-to", metavar="ID", help="Home the gantry and move it to this plant first.")
+def command(config_file: Path | None, out: Path, move_to: str | None) -> None:
+    """Save what the cameras see now, annotated, for aiming them.
+
+    White boxes are regions and yellow outlines are leaves. Cyan marks what the thermal camera
+    covers, and where the photo's leaves fall in its frame.
+
+    \b
+    Example:
+      edge-rig preview --config rig.yaml --out preview.jpg
+    """
+    import cv2
+
+    from edge.config_file import find_config
+    from edge.setup.looking import find_plants, look, own_devices, with_stored_alignment
+    from edge.setup.preview import HEIGHT, describe, preview
+
+    if out.suffix.lower() not in (".jpg", ".jpeg", ".png"):
+        raise InputError("--out must end in .jpg or .png")
+    config = with_stored_alignment(find_config(config_file))
+    station = find_plants(config, [move_to])[0] if move_to else None
+    with own_devices(config) as devices:
+        now = look(config, devices, station, HEIGHT)
+    now.insist_on(now.capture.photo or now.capture.thermal)
+    out.write_bytes(cv2.imencode(out.suffix, preview(now, config.surfaces))[1].tobytes())
+    for sighting in now.seen.sightings:
+        click.echo(f"{sighting.observation.plant}: {describe(sighting.observation)}")
+    for line in now.fault_lines():
+        note(f"Warning: {line}")
+    click.echo(f"Saved {out}")

@@ -1,0 +1,76 @@
+"""One look through the cameras, judged as a round would judge it, for a person setting up."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from edge.clock import Clock
+from edge.config import Config
+from edge.errors import EdgeError, InputError
+from edge.frames import Capture
+from edge.hardware.devices import Devices, Exposure
+from edge.hardware.layout import check_devices
+from edge.recordings.photos import decode_photo
+from edge.scene import Plant
+from edge.state_folder import StateFolder
+from edge.vision.observe import Seen, observe, photo_side
+
+UNNAMED = Plant(id="plant")
+
+
+@dataclass(frozen=True)
+class Look:
+    exposure: Exposure
+    capture: Capture
+    plants: Sequence[Plant]
+    seen: Seen
+
+    def fault_lines(self) -> list[str]:
+        faults, cures = self.exposure.faults, self.exposure.cures
+        return [f"{fault}: {cures[role]}" for role, fault in faults.items()]
+
+    def insist_on(self, succeeded: object) -> None:
+        if not succeeded:
+            raise EdgeError("; ".join(self.fault_lines()))
+
+
+@contextlib.contextmanager
+def own_devices(config: Config) -> Iterator[Devices]:
+    """The devices, unless the daemon has them."""
+    if not (config.camera or config.thermal):
+        raise InputError("there are no cameras to use: give --config, or run edge-rig init")
+    with StateFolder(config).lock(), Devices(config, Clock(config).now) as devices:
+        yield devices
+
+
+def find_plants(config: Config, ids: Sequence[str]) -> list[Plant]:
+    """The plants that --move-to names."""
+    if ids:
+        check_devices(config)
+    plants = {plant.id: plant for plant in config.plants}
+    if unknown := [name for name in ids if name not in plants]:
+        raise InputError(f"--move-to names {unknown[0]}, which is not among the config's plants")
+    return [plants[name] for name in ids]
+
+
+def look(config: Config, devices: Devices, move_to: Plant | None, long_side: int = 0) -> Look:
+    """The gantry moves only if given a plant. Otherwise, what lies under it has no name."""
+    views = config.views()
+    if move_to:
+        plants = views[move_to.view_name]
+        exposure = devices.shoot(move_to.view_name, plants)
+    else:
+        plants = next(iter(views.values()), [])
+        exposure = devices.look(plants)
+        if config.gantry or len(views) != 1:
+            plants = [UNNAMED]
+    side = max(long_side, photo_side(plants, config))
+    photo = decode_photo(exposure.jpeg, side) if exposure.jpeg else None
+    capture = Capture(plants[0].view_name, exposure.taken, photo, exposure.thermal, exposure.air)
+    return Look(exposure, capture, plants, observe(capture, plants, config))
+
+
+def with_stored_alignment(config: Config) -> Config:
+    return replace(config, alignment=config.alignment or StateFolder(config).alignment())
