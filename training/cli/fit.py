@@ -5,22 +5,13 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import config_option, note
+from edge.cli.running import note
 from edge.errors import GateError, InputError
-
-_PATH = click.Path(path_type=Path, file_okay=False)
-OWN_CACHE = ".unfinished"
+from training.cli_options import FOLDER, OWN_CACHE, RECIPES, given_scene, recording_options
 
 
 @click.command()
-@click.argument(
-    "recordings",
-    metavar="RECORDING...",
-    nargs=-1,
-    required=True,
-    type=click.Path(path_type=Path, exists=True, file_okay=False),
-)
-@click.option("--out", metavar="DIR", type=_PATH, required=True, help="Where the bundle goes.")
+@click.option("--out", metavar="DIR", type=FOLDER, required=True, help="Where the bundle goes.")
 @click.option(
     "--classes",
     metavar="A,B=mild,C",
@@ -28,7 +19,7 @@ OWN_CACHE = ".unfinished"
 )
 @click.option(
     "--recipe",
-    type=click.Choice(["default", "banana", "chickpea"]),
+    type=click.Choice(RECIPES),
     default="default",
     help="Ours, or one of the two papers'.",
 )
@@ -40,10 +31,8 @@ OWN_CACHE = ".unfinished"
     metavar="N",
     help="Sets the split and the training.",
 )
-@click.option("--cache", metavar="DIR", type=_PATH, help="Keep the observed frames for next time.")
-@config_option
-@click.option("--pattern", help="How to read unusual file names.")
-@click.option("--thermal-unit", metavar="UNIT", help="What the thermal files' numbers mean.")
+@click.option("--cache", metavar="DIR", type=FOLDER, help="Keep the observed frames for next time.")
+@recording_options
 def command(
     recordings: tuple[Path, ...],
     out: Path,
@@ -66,18 +55,12 @@ def command(
     Example:
       edge-train fit trial --out models
     """
-    from msgspec.structs import replace
 
-    from edge.config_file import load_config
-    from edge.scene import Scene
     from training.extra import need_train_extra
     from training.loading import load_dataset
 
     need_train_extra()
-    scene = load_config(config_file) if config_file else Scene()
-    scene = replace(
-        scene, pattern=pattern or scene.pattern, thermal_unit=thermal_unit or scene.thermal_unit
-    )
+    scene = given_scene(config_file, pattern, thermal_unit)
     settings = dict(map(_key_and_value, options))
     work = cache or out / OWN_CACHE
     dataset = load_dataset(recordings, work, scene, classes)
@@ -90,15 +73,11 @@ def command(
         shutil.rmtree(work)
     for gate in evaluation.gates:
         note(f"{'passed' if gate.passed else 'FAILED'} {gate.name}: {gate.detail}")
-    for days, score in evaluation.tables["scores"].rows["accuracy"].items():
-        click.echo(
-            f"Right by the vote of {days}: {score.value:.1%} ({score.low:.0%} to {score.high:.0%})"
-            f" on held-out {'simulated ' if dataset.simulated else ''}plants"
-        )
+    click.echo("\n".join(evaluation.headlines()))
     if evaluation.failed_gates:
+        failed = ", ".join(evaluation.failed_gates)
         raise GateError(
-            f"no new bundle was written, because of the gate {' and '.join(evaluation.failed_gates)}"
-            f" above. The evidence is in {out / PAGE_NAME}"
+            f"no new bundle was written (failed gates: {failed}). See {out / PAGE_NAME}"
         )
     click.echo(f"Wrote the bundle and {PAGE_NAME} to {out}. Try it with:")
     click.echo(f"  edge-capture --dry-run FOLDER --models {out}")

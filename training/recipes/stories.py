@@ -23,7 +23,7 @@ LATE_START_SHARE = 0.3  # histories that begin after the trial did
 GAPPY_SHARE, GAP_CHANCE = 0.3, 0.25
 LOST_MEASURE_CHANCE = 0.04
 WEATHER_MARGIN = 1.2  # the coming days will vary more than those few did
-_FITTING_ROUNDS = 20
+_FITTING_ROUNDS = 50
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def take_apart(samples: Sequence[Sample], values: Floats, classes: int, grows: b
     for _ in range(_FITTING_ROUNDS):
         cells = _means(values - level - days[morning], cell, classes * (longest + 1))
         # Shrunk, so that a day which holds one class alone does not take that class's effect.
-        days = _means(values - level - cells[cell], morning, len(days), shrink=3)
+        days = _means(values - level - cells[cell], morning, len(days), shrink=0.2)
     own = values - level - cells[cell] - days[morning]
 
     effect = (cells - cells[0]).reshape(classes, longest + 1, -1)
