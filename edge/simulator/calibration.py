@@ -11,7 +11,7 @@ WATERED_CWSI = 0.25
 CWSI_PER_DEFICIT = 0.83  # so 40 % water is 5 °C warmer than 100 %
 
 # The share of the way to its new level that a plant's water deficit moves in a day.
-DRYING_RATE = 0.45  # a one-litre pot holds about a day's reserve
+DRYING_RATE = 0.5  # a one-litre pot holds about a day's reserve
 RECOVERY_RATE = 0.7  # stomata reopen within a day or two of rewatering
 
 DAYS_PER_LEAF = 4.0
@@ -21,10 +21,10 @@ LEAF_FOLDING = 0.12  # a thirsty banana leaf folds along its midrib and looks na
 HUNGER_RATE = 0.12  # the fertiliser comes with the water, and leaves pale over a week or so
 
 # Per plant, for life.
-DRIPPER_SPREAD = 0.04  # share of the water that it should deliver
-PLANT_CWSI_SPREAD = 0.03
+DRIPPER_SPREAD = 0.03  # share of the water that it should deliver
+PLANT_CWSI_SPREAD = 0.02  # they are clones
 PLACE_AIR_SPREAD_C = 0.3  # a warm corner: leaves and floor alike
-PLACE_FLOOR_SPREAD_C = 0.45  # the floor alone: shade, colour, damp
+PLACE_FLOOR_SPREAD_C = 0.25  # the floor alone: shade, colour, damp
 VIGOUR_SPREAD = 0.05
 SIZE_SPREAD = 0.05
 
@@ -34,6 +34,10 @@ DAILY_FLOOR_SPREAD_C = 0.35  # splashes and run-off
 
 # Per frame, the leaves alone.
 GUST_SPREAD_C = 0.25
+
+# Per frame, the outline alone: the lens is focused once, and the leaves sway.
+BLUR_PIXELS = 1.2
+BLUR_SPREAD = 0.13  # share of the blur
 
 # Through the morning, shared by all that is in the frame.
 WARMING_C_PER_HOUR = 1.0

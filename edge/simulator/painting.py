@@ -12,7 +12,6 @@ from edge.simulator import calibration as cal
 from edge.simulator.sprites import Bytes, Matrix, Thing, project, sharpest_level
 
 Size = tuple[int, int]  # width, height
-LENS_BLUR_PIXELS = 1.2
 CORNER_WARMTH_C = 0.3  # the camera's own heat shows towards the corners
 NOISE_MARGIN = 64
 
@@ -52,7 +51,8 @@ def through_thermal_camera(true: Floats, offset_c: float, random: np.random.Gene
     height, width = true.shape
     corners, noise = _sensor(width, height)
     top, left = random.integers(NOISE_MARGIN, size=2)
-    frame = np.asarray(cv2.GaussianBlur(true, (7, 7), LENS_BLUR_PIXELS), np.float32)
+    blur = cal.BLUR_PIXELS * random.lognormal(0, cal.BLUR_SPREAD)
+    frame = np.asarray(cv2.GaussianBlur(true, (9, 9), blur), np.float32)
     frame += corners
     frame += noise[top : top + height, left : left + width]
     frame += offset_c
