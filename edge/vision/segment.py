@@ -1,11 +1,75 @@
-"""Tells vegetation from everything else."""
+"""Tells vegetation from everything else, with a small int8 network."""
+
+import functools
+import math
+from pathlib import Path
 
 import cv2
+import numpy as np
+from numpy.typing import NDArray
 
+from edge.errors import InputError
 from edge.frames import Mask, Pixels
+from edge.interpreter import Network
+
+SHIPPED_MODEL = Path(__file__).parents[1] / "assets" / "segmenter.tflite"
+# Ends every segmenter file. Its number changes whenever `network_input` does.
+FORMAT_MARK = b"edge-capture segmenter 1"
+LARGEST_FILE = 32 * 2**20
+
+_STRIDE = 32  # the network halves the picture five times
+_SMALLEST_AREA, _LARGEST_AREA = 192 * 192, 640 * 480
+_LONGEST_SIDE = 2048
+_LARGEST_GAIN = 4
+_NATURAL_CAST = 1.2  # how far red or blue highlights exceed green ones in daylight
+_TONES = np.arange(256, dtype=np.float32)[:, np.newaxis] / 255
 
 
 def vegetation(pixels: Pixels, model: str | None = None) -> Mask:
-    """Every leaf and stem in the picture, at the picture's size."""
-    mask: Mask = cv2.cvtColor(pixels, cv2.COLOR_BGR2LAB)[..., 1] < 120
+    """Every leaf and stem in the picture, at the picture's size.
+
+    `model` is a file from `edge-train segmenter`, to use in place of the shipped one.
+    """
+    height, width = pixels.shape[:2]
+    [scores] = load_segmenter(model)(network_input(_at_working_size(pixels)))
+    mask: Mask = cv2.resize(scores, (width, height)) > 0
     return mask
+
+
+@functools.cache
+def load_segmenter(model: str | None) -> Network:
+    path = SHIPPED_MODEL if model is None else Path(model)
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE)
+    except OSError as error:
+        raise InputError(f"the segmenter {path} cannot be read: {error.strerror}") from error
+    if not content.endswith(FORMAT_MARK):
+        raise InputError(
+            f"{path} is not a whole .tflite file from this version of `edge-train segmenter`"
+        )
+    return Network(content)
+
+
+def network_input(pixels: Pixels) -> NDArray[np.int8]:
+    """Even out the exposure, undo most of a grow light's cast, and lift the shadows."""
+    stride = max(1, math.isqrt(pixels.size // 3 // 2000))
+    samples = np.sort(pixels[::stride, ::stride].reshape(-1, 3), axis=0, kind="stable")
+    highlights = samples[len(samples) * 98 // 100] / 255
+    # Green sets the exposure, so a picture full of leaves is never balanced to grey.
+    white = np.maximum(highlights / _NATURAL_CAST, max(highlights[1], 1 / _LARGEST_GAIN))
+    curve = np.minimum(_TONES * 0.9 / white, 1) ** 0.7
+    table = np.rint(curve * 255 - 128).astype(np.int8)
+    return np.asarray(cv2.LUT(pixels, table[np.newaxis]), np.int8)
+
+
+def _at_working_size(pixels: Pixels) -> Pixels:
+    height, width = pixels.shape[:2]
+    area = height * width
+    scale = math.sqrt(min(max(area, _SMALLEST_AREA), _LARGEST_AREA) / area)
+    size = [
+        min(max(round(side * scale / _STRIDE), 1) * _STRIDE, _LONGEST_SIDE)
+        for side in (width, height)
+    ]
+    method = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)

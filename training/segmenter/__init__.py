@@ -1,0 +1,1 @@
+"""Trains the network that tells vegetation from everything else."""

@@ -1,0 +1,1 @@
+"""Draws random scenes with exact masks. Variety matters here more than realism."""

@@ -1,0 +1,140 @@
+"""Whole scenes: a ground, clutter, pots, plants and light."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from training.segmenter.render import grounds, props
+from training.segmenter.render.canvas import SIDE, Canvas, Point, along
+from training.segmenter.render.leaves import foliage_colour
+from training.segmenter.render.plants import Crop
+from training.segmenter.render.textures import (
+    Field,
+    blur,
+    colour,
+    grid,
+    noise,
+    spread,
+    step,
+)
+
+_CLUTTER = (
+    (props.board, 0.3),
+    (props.board, 0.2),
+    (props.rack, 0.22),
+    (props.pipe, 0.35),
+    (props.pipe, 0.15),
+    (props.lid, 0.35),
+    (props.tag, 0.3),
+    (props.colour_card, 0.05),
+    (props.stones, 0.08),
+)
+
+
+class Scenes:
+    """Photos and scenes alike are 8-bit blue, green, red and vegetation."""
+
+    def __init__(self, photos: Sequence[Field]) -> None:
+        self._soils = [soil for soil in map(grounds.bare_soil, photos) if soil is not None]
+
+    def draw(self, rng: Generator) -> Field:
+        kinds = self._field, self._bench, self._canopy, self._cut_out
+        canvas = kinds[rng.choice(len(kinds), p=[0.3, 0.6, 0.08, 0.02])](rng)
+        canvas.layers[..., :3] *= _light(rng)
+        highlights = np.percentile(canvas.layers[::4, ::4, :3], 98)
+        canvas.layers[..., :3] *= min(3, (0.85 / (highlights + 0.01)) ** rng.uniform(0.3, 1))
+        scene: Field = (np.clip(canvas.layers, 0, 1) * 255 + 0.5).astype(np.uint8)
+        return scene
+
+    def _soil(self, rng: Generator, side: int = SIDE) -> Field:
+        return grounds.soil(rng, side, self._soils)
+
+    def _field(self, rng: Generator) -> Canvas:
+        canvas = _canvas(rng, self._soil(rng))
+        for prop, chance in (props.stones, 0.6), (props.straw, 0.5), (props.pipe, 0.12):
+            if rng.random() < chance:
+                prop(canvas)
+        for radius in sorted(
+            spread(rng, 12, 170) for _ in range(rng.choice(4, p=[0.06, 0.3, 0.34, 0.3]))
+        ):
+            crop = Crop(canvas, foliage_colour(rng), radius)
+            for _ in range(rng.integers(2, 4 + int(200 / radius))):
+                crop.grow(canvas.anywhere())
+        return canvas
+
+    def _bench(self, rng: Generator) -> Canvas:
+        canvas = _canvas(rng, self._floor(rng))
+        for prop, chance in _CLUTTER:
+            if rng.random() < chance:
+                prop(canvas)
+        radius = spread(rng, 60, 280) if rng.random() < 0.72 else spread(rng, 14, 60)
+        pot_radius = min(170, radius * spread(rng, 0.35, 1.8))
+        places = _places(rng, max(radius * 0.8, pot_radius))
+        if rng.random() < 0.8:
+            self._pots(canvas, places, pot_radius)
+        if rng.random() < 0.3:
+            props.tag(canvas, along(places[0], rng.uniform(0, math.tau), pot_radius * 0.6))
+        if rng.random() < 0.9:
+            crop = Crop(canvas, foliage_colour(rng), radius)
+            for place in places:
+                if rng.random() < 0.93:
+                    crop.grow(place)
+        if rng.random() < 0.1:
+            (props.tag, props.pipe)[rng.integers(2)](canvas)
+        return canvas
+
+    def _floor(self, rng: Generator) -> Field:
+        kind = rng.random()
+        if kind < 0.27:
+            return grounds.concrete(rng, SIDE)
+        if kind < 0.55:
+            return grounds.sheet(rng, SIDE, colour(rng, (0, 360), (0, 0.1), (0.55, 1.1)))
+        if kind < 0.8:
+            return grounds.sheet(rng, SIDE, grounds.plastic_colour(rng))
+        return grounds.wood(rng, SIDE) if kind < 0.87 else self._soil(rng)
+
+    def _pots(self, canvas: Canvas, places: Sequence[Point], radius: float) -> None:
+        rng = canvas.rng
+        picture = props.pot(canvas, radius, self._soil(rng, int(radius * 2) + 4))
+        size = radius * 2, radius * 2 * rng.uniform(0.8, 1)
+        for place in places:
+            canvas.place(picture, place, rng.integers(4) * math.pi / 2, size, radius / 4)
+
+    def _canopy(self, rng: Generator) -> Canvas:
+        canvas = _canvas(rng, self._soil(rng) * rng.uniform(0.4, 1))
+        canvas.shadow_depth *= 0.6
+        Crop(canvas, foliage_colour(rng), spread(rng, 60, 260)).carpet(spread(rng, 0.7, 4))
+        return canvas
+
+    def _cut_out(self, rng: Generator) -> Canvas:
+        canvas = _canvas(rng, np.zeros((SIDE, SIDE, 3), np.float32))
+        Crop(canvas, foliage_colour(rng), spread(rng, 50, 200)).grow((SIDE / 2, SIDE / 2))
+        return canvas
+
+
+def _canvas(rng: Generator, ground: Field) -> Canvas:
+    return Canvas(rng, np.dstack([ground, np.zeros((SIDE, SIDE), np.float32)]))
+
+
+def _places(rng: Generator, radius: float) -> list[Point]:
+    """Up to nine places of a tray, the one nearest the middle first."""
+    pitch = radius * rng.uniform(2, 3.5)
+    x, y = rng.normal(SIDE / 2, SIDE / 8, 2)
+    steps = (0, -1, 1) if rng.random() < 0.6 else (0,)
+    places = [(x + i * pitch, y + j * pitch) for i in steps for j in steps]
+    return [p for p in places if math.dist(p, (x, y)) < SIDE * 0.6 + radius]
+
+
+def _light(rng: Generator) -> Field:
+    """Uneven light, and the bluish shadows of a roof's bars or of things out of the picture."""
+    x, y = grid(SIDE, SIDE)
+    light = np.exp(x * rng.normal(0, 0.12) + y * rng.normal(0, 0.12))[..., None]
+    if rng.random() < 0.3:
+        field = noise(rng, (SIDE, SIDE), spread(rng, 50, 300), 3, spread(rng, 1, 20))
+        shadow = blur(step(field - rng.normal(0.3, 0.5), 0.05), spread(rng, 0.7, 10))
+        loss = rng.uniform(0.25, 0.7) * np.float32([rng.uniform(0.8, 1), 0.97, 1])
+        light = light * (1 - shadow[..., None] * loss) * rng.uniform(1, 1.3)
+    result: Field = light
+    return result
