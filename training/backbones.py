@@ -147,6 +147,11 @@ class Backbone:
         with self.open_weights() as file:
             return keras.Model(picture, self.wiring(x, _Weights(file, self.norm_epsilon)))
 
+    def pooled(self, picture: Tensor) -> Tensor:
+        """The mean features of a picture in OpenCV's blue, green, red order."""
+        _, height, width, _ = picture.shape
+        return layers.GlobalAveragePooling2D()(self.build(width, height)(picture[..., ::-1]))
+
 
 BACKBONES = {
     "mobilenet": Backbone("timm/mobilenetv2_100.ra_in1k", _mobilenet_v2),

@@ -1,11 +1,12 @@
 """The evaluation of one bundle on plants that it has never seen."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection
 
 from edge.config import DEFAULT_RIG, Config
 from edge.errors import InputError
 from edge.stress.bundle import Bundle
+from edge.stress.manifest import Manifest
 from training.dataset import Dataset, Sample
 from training.evaluation import tables, trust
 from training.evaluation.baselines import temperature_baselines
@@ -25,12 +26,11 @@ def evaluate(
         raise InputError("no test plant was seen under treatment: check 'from' in labels.csv")
     manifest, labels = bundle.manifest, bundle.manifest.labels
     ballots = ballots or judge(bundle, dataset, split.test)
-    by_vote = {tables.days_name(n): guesses(manifest, ballots, n) for n in vote_days(split.test)}
-    longest = max(vote_days(split.test))
-    final = by_vote[tables.days_name(longest)]
+    votes, longest = by_vote(manifest, ballots), max(_vote_days(ballots))
+    final = votes[tables.days_name(longest)]
     baselines = _baselines(split)
 
-    found = {"scores": tables.scores(by_vote, len(labels))}
+    found = {"scores": tables.scores(votes, len(labels))}
     found["models"] = Table(
         "Each network alone",
         "One day's answer with no vote, as in the banana paper's Table 1.",
@@ -43,7 +43,7 @@ def evaluate(
             {"accuracy": tables.accuracies(baselines)},
         )
     found["vote_length"], found["first_against_rest"] = tables.vote_lengths(manifest, ballots)
-    methods = {f"vote of {name}": guessed for name, guessed in by_vote.items()} | baselines
+    methods = {f"vote of {name}": guessed for name, guessed in votes.items()} | baselines
     found["by_day"] = tables.by_day(dataset, methods, "Accuracy on each day")
     classes = {
         label: {sample: guess for sample, guess in final.items() if sample.treatment == index}
@@ -68,7 +68,11 @@ def evaluate(
     )
 
 
-def vote_days(samples: Sequence[Sample]) -> tuple[int, ...]:
+def by_vote(manifest: Manifest, ballots: Ballots) -> dict[str, Guesses]:
+    return {tables.days_name(n): guesses(manifest, ballots, n) for n in _vote_days(ballots)}
+
+
+def _vote_days(samples: Collection[Sample]) -> tuple[int, ...]:
     """The votes worth showing: there is nothing to roll over where each plant is seen once."""
     return (1, 3, VOTE_DAYS) if len({sample.plant for sample in samples}) < len(samples) else (1,)
 

@@ -38,7 +38,7 @@ def share(hits: ArrayLike, units: Sequence[Hashable]) -> Estimate:
     effective = float(plants)
     if plants > 1 and 0 < value < 1:
         variance = np.square(right - value * total).sum() / count**2 * plants / (plants - 1)
-        effective = min(count, value * (1 - value) / max(variance, 1e-12))
+        effective = min(count, value * (1 - value) / max(float(variance), 1e-12))
         effective *= (Z_95 / _student_95(plants - 1)) ** 2
     spread = Z_95**2 / effective
     centre = (value + spread / 2) / (1 + spread)

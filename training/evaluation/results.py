@@ -73,3 +73,10 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     confusion: list[list[int]] = []  # a row for each true class; the last column is unknown
     calibration: Calibration | None = None
     onsets: list[Onset] = []
+
+    def headlines(self) -> list[str]:
+        return [
+            f"Right by the vote of {days}: {score.value:.1%} ({score.low:.0%} to {score.high:.0%})"
+            f" on held-out {'simulated ' if self.simulated else ''}plants"
+            for days, score in self.tables["scores"].rows["accuracy"].items()
+        ]

@@ -33,6 +33,10 @@ def right_side(truth: int, guess: int) -> bool:
     return guess != UNKNOWN and (truth == 0) == (guess == 0)
 
 
+def is_unknown(_: int, guess: int) -> bool:
+    return guess == UNKNOWN
+
+
 def treated(guessed: Guesses) -> Guesses:
     return {sample: guess for sample, guess in guessed.items() if sample.treated}
 
@@ -59,7 +63,7 @@ def scores(by_vote: Mapping[str, Guesses], classes: int) -> Table:
         rows["accuracy"][column] = accuracy(scored)
         for name, score in MACRO_SCORES.items():
             rows[name][column] = metrics.resampled(score, truth, [*scored.values()], units, classes)
-        rows["unknown"][column] = accuracy(scored, lambda _, guess: guess == UNKNOWN)
+        rows["unknown"][column] = accuracy(scored, is_unknown)
         if before := {s: guess for s, guess in guessed.items() if not s.treated}:
             rows["unstressed before treatment"][column] = accuracy(before)
     note = (

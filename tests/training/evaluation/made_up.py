@@ -1,0 +1,70 @@
+"""A trial and a bundle's ballots with no pictures behind them, so every score is known."""
+
+from collections import defaultdict
+from datetime import datetime
+from pathlib import Path
+
+from edge.observation import Observation
+from edge.stress.bundle import Bundle
+from edge.stress.manifest import Manifest, Model, Provenance
+from edge.stress.paper_pictures import MaskedPhoto, MaskedThermal
+from edge.stress.vote import Ballot
+from training.classes import ordered_classes
+from training.dataset import Dataset, Sample
+
+
+def trial(labels="ABCD", each=4, days=10, before=3):
+    samples, mornings = [], defaultdict(list)
+    for treatment in range(len(labels)):
+        for plant in (f"{labels[treatment]}{number}" for number in range(each)):
+            for day in range(days):
+                warmth = 30.0 + day + treatment * (day >= before)
+                seen = Observation(plant=plant, taken=datetime(2026, 9, 1 + day), canopy_c=warmth)
+                samples.append(
+                    Sample(plant, plant, treatment, day - before, seen, (0, "", seen.day), Path())
+                )
+                mornings[samples[-1].morning].append(seen)
+    return Dataset(ordered_classes(labels, ",".join(labels)), samples, mornings, ("trial",), True)
+
+
+def bundle(dataset, learned_from=()):
+    """RGB has three votes and thermal two."""
+    models = (
+        Model(name="rgb", picture=MaskedPhoto(16, 16), encoder="a.tflite", weight=3),
+        Model(name="thermal", picture=MaskedThermal(16, 16, 20, 40), encoder="b.tflite", weight=2),
+    )
+    origin = Provenance(
+        recipe="banana",
+        options={},
+        seed=0,
+        software="",
+        recordings=(),
+        simulated=True,
+        learned_from=tuple(learned_from),
+        plant_days=0,
+        data_sha256=dataset.sha256,
+    )
+    manifest = Manifest(
+        classes=dataset.classes,
+        models=models,
+        vote="hard",
+        familiar={},
+        sha256={},
+        provenance=origin,
+    )
+    return Bundle(manifest, {})
+
+
+def ballots(dataset, **answers):
+    """Each answer gives a model's class for a sample, or None for silence."""
+    classes = range(len(dataset.classes))
+    return {
+        sample: Ballot(
+            {
+                name: tuple(float(index == answer(sample)) for index in classes)
+                for name, answer in answers.items()
+                if answer(sample) is not None
+            }
+        )
+        for sample in dataset.samples
+    }

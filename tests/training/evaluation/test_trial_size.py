@@ -1,0 +1,39 @@
+"""edge-rig trial cannot import the gates, so this holds its calculation to them."""
+
+import numpy as np
+import pytest
+
+from edge import trial
+from tests.training.evaluation import made_up
+from training import gates, split, trials
+
+
+def held_out(treatments, each):
+    dataset = made_up.trial(trial.LABELS[:treatments], each, days=1, before=0)
+    return split.split_samples(dataset.samples, seed=0).test
+
+
+def test_the_planner_has_fits_numbers():
+    assert (split.TEST_SHARE, gates.LUCK, trials.LEAST_PLANTS) == (
+        trial.TEST_SHARE,
+        trial.LUCK,
+        trial.FEWEST_PER_CLASS,
+    )
+
+
+@pytest.mark.parametrize("treatments", range(2, 9))
+def test_a_perfect_model_passes_with_the_fewest_plants(treatments):
+    test = held_out(treatments, trial.fewest_per_treatment(treatments))
+    assert gates.chance_gate({sample: sample.label for sample in test}, treatments).passed
+
+
+@pytest.mark.parametrize("treatments", [2, 4, 8])
+def test_the_advised_size_passes_about_as_often_as_promised(treatments):
+    test = held_out(treatments, trial.advised_per_treatment(treatments))
+    random = np.random.default_rng(0)
+
+    def guess(sample):
+        return sample.label if random.random() < trial.RECOGNISED else random.integers(treatments)
+
+    passed = [gates.chance_gate({s: guess(s) for s in test}, treatments).passed for _ in range(100)]
+    assert np.mean(passed) == pytest.approx(trial.WANTED_POWER, abs=0.08)

@@ -1,0 +1,70 @@
+"""Trains the many bundles of `edge-train evaluate --full`, and keeps each for a resumed run."""
+
+import hashlib
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from edge.cli.running import note
+from edge.stress.bundle import load_bundle
+from edge.stress.manifest import MANIFEST_NAME, Manifest
+from training.dataset import Dataset
+from training.evaluation.judging import Ballots, judge
+from training.fit import write_bundle
+from training.recipe import Job, train_bundles
+from training.split import Split, split_samples
+
+_NO_CHANGES: Mapping[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Lab:
+    dataset: Dataset
+    recipe: str  # of the bundle under study
+    options: Mapping[str, Mapping[str, str]]  # by recipe
+    seed: int
+    cache: Path
+
+    @cached_property
+    def split(self) -> Split:
+        return split_samples(self.dataset.samples, self.seed)
+
+    def facts(self) -> dict[str, str]:
+        """For the report, so that a reduced study cannot pass for the published one."""
+        return {
+            f"{recipe} options": " ".join(f"{key}={value}" for key, value in options.items())
+            for recipe, options in self.options.items()
+        }
+
+    def tested(
+        self,
+        name: str,
+        split: Split,
+        recipe: str,
+        changes: Mapping[str, str] = _NO_CHANGES,
+        *,
+        seen: Dataset | None = None,
+        shared_work: bool = False,
+    ) -> tuple[Manifest, Ballots]:
+        """Train on `seen` (by default everything), and judge the split's test samples.
+
+        With `shared_work`, trainings of one name keep one folder for what they all compute.
+        """
+        note(" ".join([f"{name}: {recipe}", *(f"{key}={value}" for key, value in changes.items())]))
+        options = {**self.options.get(recipe, {}), **changes}
+        kept = self._folder("bundle", name, recipe, options)
+        if not (kept / MANIFEST_NAME).exists():
+            work = self._folder("work", name, recipe, self.options.get(recipe))
+            data = seen or self.dataset
+            job = Job(recipe, data, split.train, split.validation, self.seed, work, options)
+            write_bundle(kept, train_bundles(job)[0])
+            if not shared_work:
+                shutil.rmtree(work)
+        bundle = load_bundle(kept)
+        return bundle.manifest, judge(bundle, self.dataset, split.test)
+
+    def _folder(self, kind: str, *facts: object) -> Path:
+        key = hashlib.sha256(repr((self.dataset.sha256, self.seed, facts)).encode()).hexdigest()
+        return self.cache / f"{kind}-{key[:16]}"
