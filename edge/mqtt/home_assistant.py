@@ -11,8 +11,6 @@ from edge.mqtt.topics import Message, Topics, escape
 from edge.store import outbox
 from edge.verdict import LEVELS
 
-EXPIRE_S = 50 * 3600  # one missed morning is forgiven; a second one is not
-
 Entity = dict[str, Any]
 
 
@@ -35,6 +33,7 @@ def announce(
 
 def discovery(rig: str, settings: Mqtt, plant_ids: Iterable[str], daemon: bool) -> list[Message]:
     topics = Topics(rig)
+    # Not expire_after: with it, any change to a config blanks the entity until the next morning.
     follows_status = {"availability_topic": topics.status} if daemon else {}
 
     def config(names: tuple[str, ...], device: Entity, entities: dict[str, Entity]) -> Message:
@@ -52,6 +51,7 @@ def discovery(rig: str, settings: Mqtt, plant_ids: Iterable[str], daemon: bool) 
         return Message(topic, msgspec.json.encode(payload), newest_only=True)
 
     rig_entities = _rig_entities(topics, settings.commands)
+    rig_entities["thirsty"] |= follows_status
     messages = [config((rig,), {"model": "Camera rig"}, rig_entities)]
     for plant in plant_ids:
         entities = {key: e | follows_status for key, e in _plant_entities(topics, plant).items()}
@@ -82,37 +82,38 @@ def _picture(name: str, topic: str, kind: str) -> Entity:
 def _plant_entities(topics: Topics, plant: str) -> dict[str, Entity]:
     topic = topics.state_topic(plant)
 
-    def reading(platform: str, name: str, value: str, **more: Any) -> Entity:
-        return _reading(platform, name, topic, value, expire_after=EXPIRE_S, **more)
-
     # A template that gives None makes the entity unknown.
     return {
-        "stress": reading(
+        "stress": _reading(
             "sensor",
             "Stress",
+            topic,
             "None if value_json.stress == 'unknown' else value_json.stress",
             device_class="enum",
             options=LEVELS,
             icon="mdi:sprout",
             json_attributes_topic=topic,
         ),
-        "problem": reading(
+        "problem": _reading(
             "binary_sensor",
             "Needs water",
+            topic,
             "{true: 'ON', false: 'OFF'}.get(value_json.stressed)",
             device_class="problem",
         ),
-        "temperature": reading(
+        "temperature": _reading(
             "sensor",
             "Canopy temperature",
+            topic,
             "value_json.canopy_c",
             device_class="temperature",
             unit_of_measurement="°C",
             state_class="measurement",
         ),
-        "cover": reading(
+        "cover": _reading(
             "sensor",
             "Cover",
+            topic,
             "None if value_json.cover is none else (100 * value_json.cover) | round(2)",
             unit_of_measurement="%",
             state_class="measurement",
@@ -147,7 +148,6 @@ def _rig_entities(topics: Topics, commands: bool) -> dict[str, Entity]:
             state_class="measurement",
             icon="mdi:watering-can",
             json_attributes_topic=summary,
-            expire_after=EXPIRE_S,
         ),
         "last_round": _reading(
             "sensor", "Last round", summary, "value_json.date", device_class="date"
