@@ -15,9 +15,10 @@ from edge.vision.refine import FEWEST_POINTS, match, refine
 from edge.vision.search import HAND_HELD, Range, search
 
 GOOD_ENOUGH = 0.5  # below this there is no canopy temperature
+ENOUGH_IN_PLACE = 0.33  # for edges found just where a fixed rig puts them, which chance seldom does
 CONVINCING = 0.7  # above this nothing better is looked for
 CANDIDATES = 5
-POINTS = 240
+POINTS = 200
 LARGEST_CORRECTION = 0.25  # of zoom or, in radians, of turn
 
 
@@ -25,6 +26,11 @@ LARGEST_CORRECTION = 0.25  # of zoom or, in radians, of turn
 class Fit:
     placement: Placement
     quality: float  # from 0 to 1: the share of the photo's edges found in the thermal frame
+    in_place: bool = False  # whether it hardly moved from where it was expected
+
+    @property
+    def good(self) -> bool:
+        return self.quality >= (ENOUGH_IN_PLACE if self.in_place else GOOD_ENOUGH)
 
 
 def align(
@@ -37,10 +43,10 @@ def align(
     crop = window(footprint(prior, leaves.shape), leaves.shape, margin=0.25)
     pair = Pair(pixels[crop], leaves[crop], thermal, plants)
     fit = pair.near(Placement.of(prior, leaves.shape, thermal.shape).between(corner(crop), 0))
-    if fit.quality < CONVINCING and leaves[crop].any():
+    if fit.quality < (GOOD_ENOUGH if fit.in_place else CONVINCING) and leaves[crop].any():
         found = pair.anywhere(replace(HAND_HELD, mounting=90 * round(prior.degrees / 90)))
-        fit = max(fit, found, key=lambda one: one.quality)
-    return Fit(fit.placement.between(-corner(crop), 0), fit.quality)
+        fit = max(fit, found, key=lambda one: (one.good, one.quality))
+    return replace(fit, placement=fit.placement.between(-corner(crop), 0))
 
 
 class Pair:
@@ -65,7 +71,9 @@ class Pair:
                 placement = refine(self._edges, self._thermal, placement, level)
         if abs(cmath.log(placement.gain / start.gain)) > LARGEST_CORRECTION:
             return Fit(start, 0.0)
-        return Fit(placement, self._quality(placement, finest))
+        moved = np.abs(placement(self._edges.points) - start(self._edges.points)).mean()
+        in_place = bool(moved < 1.5 * self._tolerance(start))
+        return Fit(placement, self._quality(placement, finest), in_place)
 
     def anywhere(self, limits: Range) -> Fit:
         fits = []
@@ -76,7 +84,7 @@ class Pair:
             fits.append(self.near(start, levels=3))
             if fits[-1].quality >= CONVINCING:
                 break
-        return max(fits, key=lambda fit: fit.quality)
+        return replace(max(fits, key=lambda fit: fit.quality), in_place=False)
 
     def _tolerance(self, placement: Placement) -> float:
         """How far, in thermal pixels, an outline may be off and still count as found."""

@@ -26,7 +26,9 @@ BLOWN_OUT = "the photo is blown out"
 
 def digest(frame: NDArray[Any]) -> str:
     """Equal for a repeated frame; a live camera's noise makes it differ."""
-    return f"{zlib.crc32(np.ascontiguousarray(frame).data):08x}"
+    # Two checksums, as a season's frames would collide in 32 bits.
+    rows = np.ascontiguousarray(frame[::3]).data
+    return f"{zlib.crc32(rows):08x}{zlib.adler32(rows):08x}"
 
 
 def photo_problem(pixels: Pixels) -> str | None:

@@ -11,6 +11,7 @@ from edge.scene import Region
 
 JUDGED, OTHER = 255, 128  # in a picture of labels: a judged plant, and other vegetation
 
+Point = tuple[float, float]  # x, y
 Window = tuple[slice, slice]  # rows, columns
 
 
@@ -72,6 +73,12 @@ def depth(mask: Mask) -> Floats:
     return np.minimum(distance, max(mask.shape), dtype=np.float32)
 
 
+def distances(shape: tuple[int, ...], point: Point) -> Floats:
+    across = np.arange(shape[1], dtype=np.float32) - np.float32(point[0])
+    down = np.arange(shape[0], dtype=np.float32) - np.float32(point[1])
+    return np.asarray(np.sqrt(across**2 + down[:, None] ** 2), np.float32)
+
+
 def blobs(mask: Mask) -> tuple[int, NDArray[np.int32]]:
     """The number of labels, of which 0 is the background, and each pixel's label."""
     count, labels = cv2.connectedComponents(as_bytes(mask))
@@ -84,9 +91,11 @@ def rim(picture: NDArray[Any]) -> NDArray[Any]:
 
 
 def some_pixels(mask: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The rows and columns of up to 2,000 of a mask's pixels, evenly spread."""
-    inside = np.flatnonzero(mask)
-    return np.divmod(inside[:: inside.size // 2000 + 1], mask.shape[1])
+    """The rows and columns of a few thousand of a mask's pixels, evenly spread."""
+    step = int((np.count_nonzero(mask) / 1000) ** 0.5) or 1
+    sparse = mask[::step, ::step]
+    rows, columns = np.divmod(np.flatnonzero(sparse), sparse.shape[1])
+    return rows * step, columns * step
 
 
 def quantiles(values: NDArray[Any], *shares: float) -> list[float]:

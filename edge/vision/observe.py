@@ -40,7 +40,7 @@ class Seen:
 def observe(
     capture: Capture, plants: Sequence[Plant], scene: Scene, prior: Alignment | None = None
 ) -> Seen:
-    """Pure and thread-safe. A prior is where earlier pairs lined up; it only saves time."""
+    """Pure and thread-safe. A prior is where earlier pairs lined up, and is tried first."""
     photo = find_plants(capture.photo.pixels, plants, scene) if capture.photo else None
     thermal = _thermal_plants(capture, photo, plants, scene, prior)
     shared = _shared(capture, photo, thermal, scene.surfaces)

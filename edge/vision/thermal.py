@@ -51,7 +51,7 @@ def through_photo(
     edges, shapes = ThermalEdges(values), (photo.labels.shape, values.shape)
     fit = align(photo.pixels, photo.labels == JUDGED, edges, calibrated or prior, len(claims))
     placement = fit.placement
-    if fit.quality < GOOD_ENOUGH:
+    if not fit.good:
         if not (calibrated and _is_all_leaf(photo, calibrated, values.shape)):
             refused = Located(problem=MISALIGNED, quality=fit.quality)
             return ThermalPlants([refused if claim else Located() for claim in photo.claims])

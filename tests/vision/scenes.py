@@ -1,0 +1,52 @@
+"""Simulated pairs and drawn masks for the vision tests."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from edge.frames import Photo, Thermal
+from edge.scene import Plant, Scene
+from edge.simulator.bench import Bench
+from edge.simulator.camera import Camera, Optics
+from edge.simulator.design import Design
+from edge.vision.masks import JUDGED
+from edge.vision.observe import observe
+
+LONE = [Plant(id="A01")]
+
+
+def camera(optics=None, **design):
+    return Camera(Bench(Design(plants=12, seed=11, **design)), optics or Optics())
+
+
+def true_canopy_c(pair):
+    leaves = pair.true_thermal[pair.thermal_labels == JUDGED]
+    return leaves.mean() + pair.moments[0].camera_offset_c
+
+
+def sight(capture, scene=None, prior=None):
+    return observe(capture, LONE, scene or Scene(), prior).sightings[0]
+
+
+def with_photo(capture, pixels):
+    pixels = np.clip(pixels, 0, 255).astype(np.uint8)
+    return replace(capture, photo=Photo(pixels, pixels.shape[1::-1]))
+
+
+def with_thermal(capture, values, celsius=True):
+    return replace(capture, thermal=Thermal(values.astype(np.float32), celsius))
+
+
+def rosette(x, y, radius=90, stalk=0, turn=0, shape=(384, 512)):
+    """Five leaves, which start `stalk` pixels from the middle."""
+    mask = np.zeros(shape, np.uint8)
+    half = (radius - stalk) / 2
+    for degrees in range(turn, turn + 360, 72):
+        centre = complex(x, y) + (stalk + half) * np.exp(1j * np.radians(degrees))
+        cv2.ellipse(mask, ((centre.real, centre.imag), (2 * half + 4, half), degrees), 1, -1)
+    return mask.astype(bool)
+
+
+def overlap(first, second):
+    return (first & second).sum() / (first | second).sum()
