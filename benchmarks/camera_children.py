@@ -37,7 +37,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Bridge(Path(folder, "port"), World()) as bridge:
         for settings in (SerialThermal(port=bridge.port), PiCamera(size=(640, 480))):
             with contextlib.closing(ChildCamera(settings, Path(folder), lambda: None)) as camera:
-                pid, sizes = camera._process.pid, []
+                pid, sizes = camera.pid, []
                 for _ in range(READS):
                     camera.read()
                     sizes.append(pss_mb(pid))

@@ -1,5 +1,6 @@
 """Air temperature and humidity, from the files of the kernel's own I2C drivers."""
 
+import contextlib
 from pathlib import Path
 
 from edge.frames import Air
@@ -18,9 +19,10 @@ class AirSensor:
         names, *files = _FILES[settings.type]
         # By name: the numbers change between boots, and the Pi's CPU has a temp1_input too.
         for name in sorted(SYS.glob(names)):
-            if name.read_text().strip() == settings.type:
-                self._files = [name.with_name(file) for file in files]
-                return
+            with contextlib.suppress(OSError):  # another device may vanish as we look
+                if name.read_text().strip() == settings.type:
+                    self._files = [name.with_name(file) for file in files]
+                    return
         raise DeviceError(
             "is not connected",
             f"check its wires, put dtparam=i2c_arm=on and dtoverlay=i2c-sensor,{settings.type} "

@@ -42,9 +42,9 @@ def average(frames: Iterable[Counts], count: int) -> Floats:
 
 def finished(values: Floats, settings: RealThermal, *, celsius: bool) -> Thermal:
     """Turn the frame to match the photo, and refuse degrees that no greenhouse has."""
-    if celsius and not PLAUSIBLE_C[0] <= (median := np.median(values)) <= PLAUSIBLE_C[1]:
+    if celsius and not PLAUSIBLE_C[0] <= (mean := values.mean()) <= PLAUSIBLE_C[1]:
         raise DeviceError(
-            f"reads {median:.0f} °C, which cannot be right",
+            f"reads {mean:.0f} °C, which cannot be right",
             "check the `type` under `thermal`, and that the camera is in its radiometric mode",
         )
     if settings.mirror:

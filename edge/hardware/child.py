@@ -24,15 +24,8 @@ class ChildCamera:
         self._tick = tick
         self._pipe, theirs = Pipe()
         with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,  # ours may be carrying JSON
-                env={"LIBCAMERA_LOG_LEVELS": "ERROR", "OPENCV_LOG_LEVEL": "ERROR"}
-                | dict(os.environ, OPENBLAS_NUM_THREADS="1"),
-                start_new_session=True,  # Ctrl-C is for the parent, which then closes the child
-            )
+            self._process = _start(theirs.fileno())
+        self.pid = self._process.pid
         try:
             self._ask((settings, state_dir))
         except BaseException:
@@ -71,6 +64,21 @@ class ChildCamera:
         if isinstance(answer, DeviceError):
             raise answer
         return answer
+
+
+def _start(pipe: int) -> subprocess.Popen[bytes]:
+    quiet = {"LIBCAMERA_LOG_LEVELS": "*:ERROR", "OPENCV_LOG_LEVEL": "ERROR"}
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(pipe)],
+            pass_fds=[pipe],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,  # ours may be carrying JSON
+            env={**quiet, **os.environ, "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # Ctrl-C is for the parent, which then closes the child
+        )
+    except OSError as error:
+        raise DeviceError(f"could not be started ({error.strerror})", "reboot the rig") from None
 
 
 def _serve(pipe: Connection) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from edge.config import Config
 from edge.frames import Air, Floats, Pixels
 from edge.hardware.settings import SimulatedCamera
-from edge.scene import WHOLE, Plant
+from edge.scene import WHOLE, Alignment, Plant
 from edge.simulator.bench import ROUND_START, Bench, Moment
 from edge.simulator.camera import JUDGED, POT_PITCH, Camera, Optics
 from edge.simulator.design import Design
@@ -18,6 +18,7 @@ from edge.simulator.staging import plant_at, pot_at
 THIRSTY_WATER = 0.4  # of the normal ration
 THIRSTY_EVERY = 4
 ONE_POT_SIZE, MANY_POTS_SIZE = (640, 480), (1280, 960)
+_SAME_VIEW = Alignment(x=0.5, y=0.5, width=1)
 _GROWN_DAYS, _CYCLE_DAYS, _OLDEST_DAYS = 40, 180, 1000
 
 
@@ -50,7 +51,8 @@ class ConfiguredBench(Camera):
         crowded = any(plant.region for plant in config.plants)
         optics = Optics(photo_size=MANY_POTS_SIZE if crowded else ONE_POT_SIZE)
         super().__init__(Bench(design), optics)
-        self._alignment = config.alignment
+        # With no photo, the plants' regions are regions of the thermal frame.
+        self._alignment = config.alignment or (None if config.camera else _SAME_VIEW)
 
     def view(self, plants: Sequence[Plant], now: datetime) -> tuple[Pixels, Floats]:
         """Each plant in the middle of its region, at a scale at which the smallest holds one."""

@@ -28,7 +28,13 @@ def calibrate_alignment(config: Config, stations: Sequence[Plant]) -> Calibratio
             pair = look(config, devices, station, CALIBRATION_SIDE)
             pair.insist_on(pair.capture.photo and pair.capture.thermal)
             captures.append(pair.capture)
-        found = calibrate(captures, config.segmenter)
+        try:
+            found = calibrate(captures, config.segmenter)
+        except InputError as error:
+            raise EdgeError(
+                f"{error} If edge-rig preview shows one picture as the other's mirror image, "
+                "change `mirror` under `thermal`."
+            ) from None
         StateFolder(config).save_alignment(found.alignment)
     return found
 

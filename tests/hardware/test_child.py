@@ -46,7 +46,7 @@ def test_a_failing_driver_is_a_fault_and_leaves_no_process(trouble, tmp_path, ki
     with pytest.raises(DeviceError, match=words):
         camera.read()
     camera.close()
-    assert not is_running(camera._process.pid)
+    assert not is_running(camera.pid)
     assert ticks or kind != "hang"
 
 
@@ -73,7 +73,7 @@ def test_a_child_that_hangs_does_not_outlive_a_killed_parent(trouble, tmp_path):
     script = (
         "from edge.hardware import child, settings; import time\n"
         "camera = child.ChildCamera(settings.PiCamera(size=(64, 48)), None, lambda: None)\n"
-        "print(camera._process.pid, flush=True); time.sleep(60)"
+        "print(camera.pid, flush=True); time.sleep(60)"
     )
     trouble("hang in close")
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:

@@ -154,6 +154,24 @@ def test_a_thermal_camera_warms_up_first_and_again_after_losing_power(clock, bri
         assert rig.shoot("A", [A]).thermal
 
 
+def test_an_interrupted_capture_never_answers_for_the_next_plant(clock, bridge, world, monkeypatch):
+    monkeypatch.setattr("edge.hardware.child.CLOSE_SECONDS", 0.2)
+
+    def interrupt():
+        if bridge.always:
+            raise KeyboardInterrupt
+
+    config = Config(rig="r", plants=(A,), thermal=SerialThermal(port=bridge.port))
+    with Devices(config, clock, tick=interrupt) as rig:
+        rig.shoot("A", [A])
+        bridge.always = "busy"
+        with pytest.raises(KeyboardInterrupt):
+            rig.shoot("A", [A])
+        assert not rig._sensors["thermal"].is_open
+        bridge.always, world.floor_c = None, 20
+        assert rig.shoot("A", [A]).thermal.values.max() < 21
+
+
 def test_nobody_waits_for_a_camera_that_is_not_there(clock, tmp_path):
     with devices_for(clock, thermal=SerialThermal(port=str(tmp_path / "none"))) as rig:
         rig.warm_up()

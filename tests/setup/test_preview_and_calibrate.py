@@ -69,7 +69,7 @@ def test_calibration_stores_the_true_alignment(edge_rig, write_config):
 def test_a_failed_calibration_keeps_the_old_one(edge_rig, write_config, keys):
     state = StateFolder(load_config(write_config(**keys)))
     state.save_alignment(old := Alignment(x=0.4, y=0.4, width=0.5))
-    assert edge_rig("calibrate")[0] in (1, 2)
+    assert edge_rig("calibrate")[0] == 1
     assert state.alignment() == old
 
 
