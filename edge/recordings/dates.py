@@ -35,7 +35,7 @@ _FORMS = [
     )
 ]
 _SHORT_FORM = re.compile(
-    rf"(?<![\w.])(?P<a>\d\d?)(?P<s>[-./])(?P<b>\d\d?)(?P=s){_SHORT_YEAR}(?![\d.])", re.ASCII
+    rf"(?<![A-Za-z\d.])(?P<a>\d\d?)(?P<s>[-./])(?P<b>\d\d?)(?P=s){_SHORT_YEAR}(?![\d.])", re.ASCII
 )
 _TIME_AFTER_DATE = re.compile(rf"(?:[-_T ]|, | at |_-_| - )?{_TIME}", re.IGNORECASE | re.ASCII)
 _TIME_ALONE = re.compile(rf"(?<![a-z\d]){_TIME}", re.IGNORECASE | re.ASCII)
@@ -64,7 +64,7 @@ def shown_order(dates: Iterable[Written]) -> Order | None:
     return orders.pop() if len(orders) == 1 else None
 
 
-def take_date(text: str, short_years: bool = True) -> tuple[Written | None, time | None, str]:
+def take_date(text: str, short_years: bool = False) -> tuple[Written | None, time | None, str]:
     """The first date in the text, the time that follows it, and the text without both."""
     for form in [*_FORMS, _SHORT_FORM] if short_years else _FORMS:
         for match in form.finditer(text):
@@ -74,6 +74,12 @@ def take_date(text: str, short_years: bool = True) -> tuple[Written | None, time
                 end = after.end() if after and clock else match.end()
                 return written, clock, _without(text, match.start(), end)
     return None, None, text
+
+
+def doubtful_date(name: str) -> Written | None:
+    """In a file's name, three pairs of digits may be a date in any order, or a time."""
+    written = take_date(name, short_years=True)[0]
+    return written and Written(None, None, written.text)
 
 
 def take_time(text: str) -> tuple[time | None, str]:

@@ -53,7 +53,7 @@ def read_header(path: Path, named_thermal: bool) -> Header:
                 return Header("thermal")
     except OSError as error:
         raise unreadable(error) from error
-    raise InputError("it is not a table of temperatures in UTF-8 text")
+    raise InputError(tables.NOT_A_TABLE)
 
 
 def _picture_header(stream: BinaryIO, named_thermal: bool) -> Header:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import time
 from typing import Literal
 
-from edge.recordings.dates import Written, take_date, take_time
+from edge.recordings.dates import Written, doubtful_date, take_date, take_time
 
 Camera = Literal["photo", "thermal"]
 
@@ -36,7 +36,7 @@ _CAMERA_FOLDER = re.compile(r"([a-z]+)(?:[-_ ]?(?:images?|photos?|frames?|data|r
 _PHOTO_FOLDERS = ("normal", "colour", "color", "photos")
 # Folders that sort pictures by class, split or source rather than by plant.
 _SORTING_FOLDER = re.compile(
-    r"\w+[-_ ]class|(?:class|treat|treatment|rgb|thermal)[-_ ]\w{1,2}|[a-d]|images?|imgs?|pictures"
+    r"\w+[-_ ]class|(?:class|treat|treatment|rgb|thermal)[-_ ]\w{1,2}|images?|imgs?|pictures"
     r"|frames|raw|data|train|test|val|valid|validation|dcim|camera|\d{3}[a-z_]{5}|(?:19|20)\d\d"
     r"(?:-\d\d)?|healthy|stressed|control|drought|watered|wilted|wet|dry|none|mild|moderate|severe",
     re.I,
@@ -60,7 +60,8 @@ class _Folders:
     camera: Camera | None
     day: Written | None
     clock: time | None
-    names: tuple[str, ...]  # those that are neither dates nor cameras nor classes
+    place: str  # those that are neither dates nor cameras
+    nearest: str | None  # the last of them that is no class either
     is_a_day: bool
 
 
@@ -71,36 +72,33 @@ def read_name(root: str, folders: str, stem: str, known: Container[str] = ()) ->
         day, clock, _ = take_date(banana["when"])
         camera, plant = _take_camera(banana["camera"])[0], banana["id"].replace("_", "").upper()
         return Name(f"{plant}/{banana['when']}", camera or above.camera, day, clock, plant)
-    place = "/".join(above.names)
     ours = OUR_NAME.fullmatch(stem)
-    if ours and above.day and (ours["view"] in known or not _date_in(ours["view"])):
-        twin, clock = (
-            f"{above.twin}/{ours['view']}_{ours['time']}",
-            time.fromisoformat(ours["time"]),
-        )
-        return Name(twin, CAMERA_WORDS[ours["camera"]], above.day, clock, ours["view"], None, place)
+    if ours and (ours["view"] in known or _is_a_view(ours["view"], above.day)):
+        twin = f"{above.twin}/{ours['view']}_{ours['time']}"
+        camera, clock = CAMERA_WORDS[ours["camera"]], time.fromisoformat(ours["time"])
+        return Name(twin, camera, above.day, clock, ours["view"], place=above.place)
 
     camera, rest = (None, stem) if stem in known else _take_camera(stem)
     twin = f"{above.twin}/{rest}"
-    day, clock, rest = take_date(rest, short_years=not above.day)
+    day, clock, rest = take_date(rest)
     if not clock and (day or above.day):
         clock, rest = take_time(rest)
     rest, numbered_days = _NUMBERED_DAY.subn("", rest)
-    name = Name(twin, camera or above.camera, day or above.day, clock or above.clock, place=place)
     in_a_series = bool(day or above.is_a_day or numbered_days)
-    return _with_plant(name, rest.strip(_SEPARATORS), above.names, in_a_series, known)
+    day = day or above.day or doubtful_date(f"{folders} / {stem}")
+    name = Name(twin, camera or above.camera, day, clock or above.clock, place=above.place)
+    return _with_plant(name, rest.strip(_SEPARATORS), above.nearest, in_a_series, known)
 
 
 def _with_plant(
-    name: Name, rest: str, folders: tuple[str, ...], in_a_series: bool, known: Container[str]
+    name: Name, rest: str, folder: str | None, in_a_series: bool, known: Container[str]
 ) -> Name:
     """`rest` is the stem without its date, time and camera."""
     words = _WORD.findall(rest)
     telling = [word for word in words if not _FILLER.fullmatch(word)]
     label = rest if telling == words else "_".join(telling)
     only_numbers = all(map(str.isdigit, telling))
-    folder = folders[-1] if folders else None
-    in_folder = replace(name, plant=folder, place="/".join(folders[:-1]))
+    in_folder = replace(name, plant=folder, place=name.place.rpartition(f"{folder}")[0].strip("/"))
     if label in known and not (folder and only_numbers):
         return replace(name, plant=label)
     if folder and (folder in known or not rest):
@@ -120,21 +118,16 @@ def _with_plant(
 @functools.lru_cache(maxsize=64)
 def _read_folders(root: str, folders: str) -> _Folders:
     day, clock, undated = take_date(folders)
-    camera, names, twin = _folder_camera(root), [], []
-    for folder in folders.split("/"):
-        if of_folder := _folder_camera(folder):
-            camera = of_folder
-        else:
-            twin.append(folder)
-    for folder in (part.strip(_SEPARATORS) for part in undated.split("/")):
-        folder = _NUMBERED_DAY.sub("", folder).strip(_SEPARATORS)
-        if folder and not _folder_camera(folder) and not _SORTING_FOLDER.fullmatch(folder):
-            names.append(folder)
+    camera = next(filter(None, map(_folder_camera, reversed([root, *folders.split("/")]))), None)
+    twin = "/".join(folder for folder in folders.split("/") if not _folder_camera(folder))
+    parts = (_NUMBERED_DAY.sub("", part).strip(_SEPARATORS) for part in undated.split("/"))
+    place = [part for part in parts if part and not _folder_camera(part)]
+    nearest = next((part for part in reversed(place) if not _SORTING_FOLDER.fullmatch(part)), None)
     is_a_day = bool(day or _NUMBERED_DAY.search(folders))
     if not day:
-        of_root, _, other_words = take_date(root, short_years=False)
+        of_root, _, other_words = take_date(root)
         day = None if other_words else of_root  # "trial 2026-09-20" says only when it began
-    return _Folders("/".join(filter(None, twin)), camera, day, clock, tuple(names), is_a_day)
+    return _Folders(twin, camera, day, clock, "/".join(place), nearest, is_a_day)
 
 
 def _folder_camera(folder: str) -> Camera | None:
@@ -151,6 +144,9 @@ def _take_camera(stem: str) -> tuple[Camera | None, str]:
     return None, stem
 
 
-@functools.lru_cache(maxsize=4096)
-def _date_in(view: str) -> bool:
-    return take_date(view, short_years=False)[0] is not None
+def _is_a_view(start: str, day: Written | None) -> bool:
+    """Whether the start of a name like ours is the plant alone, and not IMG or A05_20260920."""
+    if day is None or _LOOKS_LIKE_ID.fullmatch(start):
+        return bool(_LOOKS_LIKE_ID.fullmatch(start))
+    repeated = take_date(start)[0]
+    return repeated is None or repeated.day_first != day.day_first

@@ -33,12 +33,21 @@ def make_shots(frames: list[Frame], unnamed_view: str | None) -> list[Shot]:
     """Files that name no plant are each a plant of their own, or all show `unnamed_view`."""
     named: list[tuple[str, Pair]] = []
     unnamed: list[Pair] = []
+    albums: defaultdict[tuple[str, str], list[Pair]] = defaultdict(list)
     for pair in _twins(frames):
-        name, dated = pair[0].name, _best_dated(pair).dated_by != "file time"
-        if plant := name.plant or unnamed_view or (dated and name.plant_if_dated):
+        name = pair[0].name
+        if plant := name.plant or unnamed_view:
             named.append((plant, pair))
+        elif name.plant_if_dated and _best_dated(pair).dated_by != "file time":
+            albums[name.place, name.plant_if_dated].append(pair)
         else:
             unnamed.append(pair)
+    for (_, folder), pairs in albums.items():
+        # About one picture a day follows one plant; a burst of them is a walk along the bench.
+        if len(pairs) < 2 * len({_best_dated(pair).taken.date() for pair in pairs}):
+            named += [(folder, pair) for pair in pairs]
+        else:
+            unnamed += pairs
     shots = _paired_by_time([_shot(view, pair) for view, pair in _told_apart(named)])
     taken = {shot.view for shot in shots}
     shots += [_shot(view, pair) for view, pair in _own_names(unnamed, taken)]

@@ -9,18 +9,29 @@ from edge.recordings.names import CAMERA_WORDS, Name
 
 MAX_FREE_PARTS = 5  # each one multiplies the ways to try a name
 _MONTH_NAMES = [month[:3] for month in MONTHS]
+_MONTH_NAME = f"(?:{'|'.join(_MONTH_NAMES)})[a-z]*"
 _FIELDS = {
     "plant": r"[^/]+?",
     "kind": r"[a-z]+",
     "year": r"(?:19|20)\d\d",
     "yy": r"\d\d",
-    "month": rf"1[0-2]|0?[1-9]|(?:{'|'.join(_MONTH_NAMES)})[a-z]*",
+    "month": rf"1[0-2]|0?[1-9]|{_MONTH_NAME}",
     "day": r"3[01]|[12]\d|0?[1-9]",
     "hour": r"2[0-3]|[01]?\d",
     "minute": r"[0-5]\d",
     "second": r"[0-5]\d",
 }
-_SHORTHANDS = {"{date}": "{year}\0{month}\0{day}", "{time}": "{hour}\0{minute}\0{second}"}
+# Digits that run together must have their full width, or 111 is both 1-11 and 11-1.
+_FULL_WIDTH = {
+    "month": rf"1[0-2]|0[1-9]|{_MONTH_NAME}",
+    "day": r"3[01]|[12]\d|0[1-9]|[1-9](?=[a-z])",
+    "hour": r"2[0-3]|[01]\d",
+}
+_ANY_SEPARATOR = "\0"
+_SHORTHANDS = {
+    "{date}": _ANY_SEPARATOR.join(("{year}", "{month}", "{day}")),
+    "{time}": _ANY_SEPARATOR.join(("{hour}", "{minute}", "{second}")),
+}
 _NUMBERS = set(_FIELDS) - {"plant", "kind"}
 _PART = re.compile(r"\{([^{}=]*)(?:=([^{}]*))?\}|.", re.DOTALL)
 _SUFFIX = re.compile(r"\.(?:jpe?g|png|tiff?|pgm|csv|txt|np[yz]|raw|\*)$", re.IGNORECASE)
@@ -40,8 +51,7 @@ class Pattern:
         if source.count("*") + source.count("{plant}") > MAX_FREE_PARTS:
             raise self._bad(f"it has more than {MAX_FREE_PARTS} of * and {{plant}}")
         parts = list(_PART.finditer(source))
-        # Digits that run together must have their full width, or 111 is both 1-11 and 11-1.
-        numeric = [(p[1] in _NUMBERS and p[2] is None) or p[0] == "\0" for p in parts] + [False]
+        numeric = [p[0][1:-1] in _NUMBERS or p[0] == _ANY_SEPARATOR for p in parts] + [False]
         regex = "".join(
             self._regex(part, packed=numeric[index - 1] or numeric[index + 1])
             for index, part in enumerate(parts)
@@ -60,14 +70,12 @@ class Pattern:
             raise InputError("its name does not fit --pattern")
         fields = {**self._fixed, **match.groupdict()}
         start, end = match.span("kind") if "kind" in match.groupdict() else (0, 0)
-        clock = None
-        if "hour" in fields:
-            clock = time(*(int(fields.get(part, 0)) for part in ("hour", "minute", "second")))  # type: ignore[arg-type]
+        hour, minute, second = (int(fields.get(part, 0)) for part in ("hour", "minute", "second"))
         return Name(
             twin=path[:start] + path[end:],
             camera=CAMERA_WORDS.get(fields.get("kind", "").lower()),
             day=_day(fields, saved) if "day" in fields else None,
-            clock=clock,
+            clock=time(hour, minute, second) if "hour" in fields else None,
             plant=fields.get("plant"),
             place=path[: match.start()],
         )
@@ -77,7 +85,7 @@ class Pattern:
         if field is None:
             if part[0] in "{}":
                 raise self._bad(f"a {part[0]!r} has no partner")
-            return {"*": "[^/]*?", "\0": "[-_.:]?"}.get(part[0], re.escape(part[0]))
+            return {"*": "[^/]*?", _ANY_SEPARATOR: "[-_.:]?"}.get(part[0], re.escape(part[0]))
         if field not in _FIELDS:
             known = ", ".join([*(f"{{{name}}}" for name in _FIELDS), *_SHORTHANDS])
             raise self._bad(f"{{{field}}} is not a field. The fields are {known}")
@@ -87,10 +95,7 @@ class Pattern:
             raise self._bad(f"it gives {{{field}}} twice")
         self._seen.add(field)
         if value is None:
-            regex = _FIELDS[field]
-            if packed and field in _NUMBERS:
-                regex = regex.replace("?", "") if field != "year" else regex
-                regex = regex.replace("(:", "(?:")
+            regex = _FULL_WIDTH.get(field, _FIELDS[field]) if packed else _FIELDS[field]
             return f"(?P<{field}>{regex})"
         if not re.fullmatch(_FIELDS[field], value, re.IGNORECASE | re.ASCII):
             raise self._bad(f"{value!r} cannot be a {field}")

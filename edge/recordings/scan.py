@@ -83,15 +83,20 @@ def _check_is_frame(path: Path, beside: set[str]) -> None:
 
 
 def _by_pattern(pattern: Pattern, path: Path, relative: str, plain: Name) -> Name:
-    """What the pattern leaves open is read from the path as usual, but for the plant."""
+    """What the pattern leaves open is read from the path as usual."""
     saved = _saved(path) if pattern.lacks_year else None
     name = pattern.read(relative.removesuffix(path.suffix), saved)
+    outer = {*name.place.split("/")[1:]}  # the folders above what the pattern matched
+    place = "/".join(folder for folder in plain.place.split("/") if folder in outer)
     return replace(
         name,
+        twin=name.twin if name.camera else plain.twin,
         camera=name.camera or plain.camera,
         day=name.day or plain.day,
         clock=name.clock or plain.clock,
-        place=plain.place if name.place.count("/") else "",
+        plant=name.plant or plain.plant,
+        plant_if_dated=plain.plant_if_dated,
+        place=place if name.plant else plain.place,
     )
 
 
@@ -139,10 +144,13 @@ def _notes(shots: list[Shot], pattern: Pattern | None) -> list[str]:
             f"No date in the name or EXIF of {len(undated)} of {len(shots)} shots, so the day each "
             "file was saved is used. If the names hold dates or plants, give --pattern."
         )
-    crowded = Counter((shot.view, shot.taken.date()) for shot in undated).most_common(1)
-    if crowded and crowded[0][1] > 1:
-        (view, day), count = crowded[0]
-        notes.append(f"{count} undated shots of {view} fall on {day}, and count as one day.")
+    on_a_day = Counter((shot.view, shot.taken.date()) for shot in shots)
+    if len(on_a_day) < len(shots):
+        (view, day), count = on_a_day.most_common(1)[0]
+        notes.append(
+            f"Some plants have several shots on a day, such as {view} with {count} on {day}. "
+            "The best shot of each day counts."
+        )
     if pattern and pattern.lacks_year and shots:
         notes.append(
             f"The pattern has no year, so the files' own times set it to {shots[-1].taken.year}. "

@@ -60,10 +60,14 @@ def _rows(
         raise Row(path, start, {}).error(f"two columns mean {twice[0]!r}; rename one")
     rows = []
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+    done = start
     for cells in reader:
+        source, done = lines[done : start + reader.line_num], start + reader.line_num
+        if len(source) > 1 and "".join(source).count('"') % 2:
+            raise Row(path, done - len(source) + 1, {}).error("a quote is never closed")
         cells = [cell.strip() for cell in cells]
         padded = zip(header, itertools.chain(cells, itertools.repeat("")), strict=False)
-        row = Row(path, start + reader.line_num, {name: cell for name, cell in padded if name})
+        row = Row(path, done, {name: cell for name, cell in padded if name})
         if not any(row.cells.values()) or (cells[0].startswith("#") and not any(cells[1:])):
             continue
         if any(cells[len(header) :]):
@@ -77,7 +81,7 @@ def _rows(
 
 def read_dates(rows: Sequence[Row], column: str) -> list[tuple[date, time | None] | None]:
     """The column's date for each row, with its time if it has one. None for an empty cell."""
-    found = [take_date(row.cells.get(column, "")[:80]) for row in rows]
+    found = [take_date(row.cells.get(column, "")[:80], short_years=True) for row in rows]
     order = shown_order(written for written, _, _ in found if written)
     dates: list[tuple[date, time | None] | None] = []
     for row, (written, clock, _) in zip(rows, found, strict=True):

@@ -9,6 +9,8 @@ from edge.errors import InputError
 from edge.recordings.units import Numbers
 
 MIN_SIDE = 4
+MAX_LINES = 10_000
+NOT_A_TABLE = "it is not a table of temperatures: UTF-8 text with one image row on each line"
 _MISSING = ("", "nan", "na", "n/a", "#n/a")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _ROW_OF_NUMBERS = re.compile(rf"\d(?:[\"']?[,;|\t ]+[\"']?[-+]?\.?\d[\d.eE+-]*+){{{MIN_SIDE - 1}}}")
@@ -26,41 +28,48 @@ def looks_like_table(head: bytes) -> bool:
 def parse_table(data: bytes) -> tuple[Numbers, bool]:
     """The numbers, and whether a title above them says Fahrenheit."""
     lines = _text(data).splitlines()
+    if len(lines) > MAX_LINES:
+        raise InputError(f"it has {len(lines):,} lines; the limit is {MAX_LINES:,}")
     probes = [line for line in lines if _ROW_OF_NUMBERS.search(line[:200])]
     if len(probes) < MIN_SIDE:
-        raise InputError("it is not a table of temperatures in UTF-8 text, one image row per line")
+        raise InputError(NOT_A_TABLE)
     probe = probes[len(probes) // 2]
     separator = _separator(probe)
-    width = len(_pixels(_cells(probe, separator)))
-    rows: list[Numbers] = []
-    titles: list[str] = []
-    for number, line in enumerate(lines, 1):
-        cells = _cells(line, separator)
-        pixels = _pixels(cells)
-        if 2 * sum(map(_is_number, pixels[:8])) <= min(width, 8):
-            titles += [] if rows else [line]
-        elif not rows and len(pixels) < width / 2:
-            titles.append(line)
-        elif len(pixels) != width:
-            raise InputError(
-                f"line {number} has {len(pixels)} values and others have {width}: "
-                "the file is cut short or damaged"
-            )
-        elif rows and cells[0].strip()[-1:] == "2" and not _is_number(cells[0]) and _once(lines):
-            raise InputError(f"a second frame starts on line {number}; save one frame per file")
-        else:
-            rows.append(_values(pixels, number))
+    width = len(_pixels(_cells(probe, separator))[1])
+    rows, titles = _rows(lines, separator, width)
     if min(len(rows), width) < MIN_SIDE:
-        raise InputError("it is not a table of temperatures, one image row per line")
-    numbers = _without_numbering(np.array(rows))
+        raise InputError(NOT_A_TABLE)
+    numbers = np.array(rows)
+    numbers = numbers[:, int(_counts_up(numbers[:, 0])) :]
     if separator == "," and _split_at_decimal_commas(numbers):
         raise InputError("commas separate both its values and their decimals; save it with ';'")
     return numbers, bool(_FAHRENHEIT.search("\n".join(titles)))
 
 
-def _once(lines: list[str]) -> bool:
-    """Whether most rows have no label, so that a label marks the start of a frame."""
-    return 2 * sum(line[:1] in ",;\t" for line in lines) > len(lines)
+def _rows(lines: list[str], separator: str | None, width: int) -> tuple[list[Numbers], list[str]]:
+    """The one block of numbers, and the titles above it."""
+    rows: list[Numbers] = []
+    titles: list[str] = []
+    ended = unlabelled = False
+    for number, line in enumerate(lines, 1):
+        label, cells = _pixels(_cells(line, separator))
+        is_short = len(cells) < width / 2
+        is_text = 2 * sum(map(_is_number, cells[:8])) <= len(cells[:8]) or bool(label and is_short)
+        if not rows and (is_text or is_short):
+            titles.append(line)
+        elif is_text:
+            ended |= bool(label or cells)
+        elif ended or (label and unlabelled):
+            raise InputError(f"more numbers start on line {number}; keep one frame in a file")
+        elif rows or not _counts_up(_values(cells, number)):
+            if len(cells) != width:
+                raise InputError(
+                    f"line {number} has {len(cells)} values and others have {width}, "
+                    "so it is cut short or damaged"
+                )
+            rows.append(_values(cells, number))
+            unlabelled = not label
+    return rows, titles
 
 
 def _text(data: bytes) -> str:
@@ -92,20 +101,20 @@ def _is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()[:40])) or cell.strip().lower() == "nan"
 
 
-def _pixels(cells: list[str]) -> list[str]:
-    """A row less its label ("Frame 1") and the empty cells at either end."""
+def _pixels(cells: list[str]) -> tuple[str, list[str]]:
+    """A row's label, such as "Frame 1", and its cells less the empty ones at either end."""
     start, end = 0, len(cells)
     while start < end and not _is_number(cells[start]):
         start += 1
     while start < end and not cells[end - 1].strip():
         end -= 1
-    return cells[start:end]
+    return "".join(cells[:start]).strip(), cells[start:end]
 
 
 def _values(cells: list[str], line_number: int) -> Numbers:
     try:
         return np.array(cells, np.float64)
-    except ValueError:
+    except ValueError:  # decimal commas, gaps, or damage
         return np.array([_value(cell.strip(), line_number) for cell in cells])
 
 
@@ -118,13 +127,9 @@ def _value(cell: str, line_number: int) -> float:
         raise InputError(f"line {line_number} has {cell[:20]!r} where a number belongs") from None
 
 
-def _without_numbering(numbers: Numbers) -> Numbers:
-    """Drop a top row and a first column that only count 0, 1, 2 or 1, 2, 3."""
-
-    def counts_up(line: Numbers) -> bool:
-        return line[1] in (0, 1, 2) and bool((line[2:] == line[1:-1] + 1).all())
-
-    return numbers[int(counts_up(numbers[0])) :, int(counts_up(numbers[:, 0])) :]
+def _counts_up(line: Numbers) -> bool:
+    """Whether this is only the numbering of the rows or the columns."""
+    return len(line) > 2 and line[1] in (0, 1, 2) and bool((line[2:] == line[1:-1] + 1).all())
 
 
 def _split_at_decimal_commas(numbers: Numbers) -> bool:

@@ -14,7 +14,7 @@ from edge.recordings.kinds import FALSE_COLOUR, RAW_SUFFIXES, TABLE_SUFFIXES
 from edge.recordings.pictures import PNG_MAGIC
 from edge.recordings.units import Numbers, Unit
 
-MAX_FILE_MB = 50
+MAX_FILE_MB = 30
 
 
 class ThermalFile(NamedTuple):

@@ -27,7 +27,7 @@ class Unit(NamedTuple):
         if self.coefficients == (0, 0.01) and numbers.dtype == np.uint16:
             numbers = numbers.view(np.int16)  # below zero is two's complement
         linear = len(self.coefficients) == 2
-        values = numbers.astype(np.float32 if linear else np.float64)
+        values: Numbers = numbers.astype(np.float32 if linear else np.float64)
         with np.errstate(over="ignore", invalid="ignore"):
             result = values * self.coefficients[-1]
             for coefficient in self.coefficients[-2:0:-1]:
@@ -106,10 +106,8 @@ def check_unit(numbers: Numbers, unit: Unit) -> None:
     if unit.coefficients:
         median = _median(unit.celsius(_sample(numbers)))
         if not POSSIBLE_MEDIAN_C[0] <= median <= POSSIBLE_MEDIAN_C[1]:
-            raise InputError(
-                f"read as {unit.name!r} it is far too {'cold' if median < 0 else 'hot'} to be true; "
-                "check --thermal-unit"
-            )
+            too = "cold" if median < 0 else "hot"
+            raise InputError(f"read as {unit.name!r} it is far too {too}; check --thermal-unit")
 
 
 def find_unit(numbers: Numbers, expected: Unit | None = None) -> Unit:

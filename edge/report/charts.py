@@ -47,7 +47,7 @@ def line_chart(
     guide_name: str,
     at_least: Sequence[float] = (),
 ) -> Chart | None:
-    """The scale always holds `at_least`, so that a healthy plant's noise looks as small as it is."""
+    """The scale always holds `at_least`, so that small noise looks small."""
     if not series:
         return None
     ticks = _ticks([*series.values(), *guide.values(), *at_least])

@@ -116,7 +116,7 @@ def _series(states: Sequence[State], field: str) -> Series:
 
 
 def _warmth(days: Days, states: Sequence[State]) -> Chart | None:
-    """Against the best yardstick there is: the weather moves a plain temperature more than thirst."""
+    """Against the best yardstick there is, as weather moves a temperature more than thirst."""
     level = {days.first: 0.0, days.last: 0.0}
     for field, title, zero, at_least in (
         ("above_reference_c", "Warmer than the references, °C", "references", (-1, 3)),
