@@ -11,7 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.frames import Floats, Mask, Pixels
-from edge.vision.masks import as_bytes, bounds, corner, grown, median, quantiles, some_pixels
+from edge.vision.masks import (
+    as_bytes,
+    bounds,
+    corner,
+    grown,
+    median,
+    outlines,
+    quantiles,
+    some_pixels,
+)
 from edge.vision.placement import Points, within
 
 
@@ -33,10 +42,14 @@ def directions(slopes: Points, weak: float) -> Points:
     return np.asarray(squared * (1 / (np.abs(squared) + weak * weak)), np.complex64)
 
 
+def as_channels(points: Points) -> Floats:
+    """OpenCV takes no complex numbers."""
+    return points.view(np.float32).reshape(*points.shape, 2)
+
+
 def sample(field: Points, at: Points) -> Points:
-    pairs = field.view(np.float32).reshape(*field.shape, 2)
-    places = at.view(np.float32).reshape(*at.shape, 2)
-    return cv2.remap(pairs, places, None, cv2.INTER_LINEAR).view(np.complex64)[..., 0]  # type: ignore[call-overload,no-any-return]
+    found = cv2.remap(as_channels(field), as_channels(at), np.empty(0), cv2.INTER_LINEAR)
+    return found.view(np.complex64)[..., 0]
 
 
 @dataclass(frozen=True)
@@ -57,9 +70,8 @@ def photo_edges(pixels: Pixels, leaves: Mask, count: int) -> Edges:
     mask, crop = leaves[near], pixels[near]
 
     # Holes are left out: blotches, or gaps too small for a thermal camera.
-    contours, _ = cv2.findContours(as_bytes(mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     soft = cv2.blur(as_bytes(mask) * np.uint8(255), (5, 5))
-    spots = np.concatenate([np.empty((0, 1, 2), int), *contours]).reshape(-1, 2)
+    spots = np.concatenate([np.empty((0, 1, 2), int), *outlines(mask)]).reshape(-1, 2)
     outline, inward = _on_edges(spots[:, 0] + 1j * spots[:, 1], soft, count)
     outline -= 0.5 * inward  # a contour runs through the last pixels inside the mask
 

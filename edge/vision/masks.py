@@ -1,5 +1,6 @@
 """Small operations on masks and pictures that several stages share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -67,10 +68,20 @@ def grown(mask: Mask, pixels: int) -> Mask:
     return cv2.dilate(as_bytes(mask), square).view(bool)
 
 
+def outlines(mask: Mask) -> Sequence[NDArray[Any]]:
+    return cv2.findContours(as_bytes(mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+
+
+def filled(mask: Mask) -> Mask:
+    solid = as_bytes(mask).copy()
+    cv2.drawContours(solid, outlines(mask), -1, (1,), cv2.FILLED)
+    return solid.view(bool)
+
+
 def depth(mask: Mask) -> Floats:
     """Each pixel's distance from the nearest one outside the mask; the frame's edge is not one."""
     distance = cv2.distanceTransform(as_bytes(mask), cv2.DIST_L2, 3)
-    return np.minimum(distance, max(mask.shape), dtype=np.float32)
+    return np.asarray(np.minimum(distance, max(mask.shape)), np.float32)
 
 
 def distances(shape: tuple[int, ...], point: Point) -> Floats:

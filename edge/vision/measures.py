@@ -9,7 +9,7 @@ from edge.frames import Floats, Mask, Pixels, Thermal
 from edge.observation import Colour
 from edge.scene import Region, Surfaces
 from edge.vision.checks import noise
-from edge.vision.masks import bounds, depth, grown, median, quantiles, some_pixels, window
+from edge.vision.masks import bounds, depth, filled, grown, median, quantiles, some_pixels, window
 
 FEWEST_PIXELS = 6
 ODD = 5  # standard deviations from the typical leaf
@@ -39,14 +39,15 @@ def canopy(values: Floats, leaves: Mask) -> Canopy | None:
         return None
     box = bounds(leaves, 4)
     mask, patch = leaves[box], values[box]
-    deep = depth(mask)
+    deep = depth(filled(mask))
     thickness = quantiles(deep[mask], 0.9)[0]
-    inner = deep > max(1.5, min(2.5, 0.6 * thickness), 0.2 * thickness)
+    interior = deep > max(1.5, min(2.5, 0.85 * thickness), 0.2 * thickness)
+    inner = interior & ~grown(~mask, 1)  # a hole may be soil, or only a blotch
     if np.count_nonzero(inner) < FEWEST_PIXELS:
         return None
     core = np.zeros_like(leaves)
     core[box] = inner & _like_leaf(patch, inner, ~mask)
-    inside, band = patch[core[box]], patch[mask & ~inner]
+    inside, band = patch[core[box]], patch[mask & ~interior]
     mean = float(inside.mean())
     return Canopy(core, mean, float(inside.std()), mean - float(band.mean()) if band.size else None)
 

@@ -22,12 +22,21 @@ def rivals_ground(vegetation: Mask, heart: Point) -> Mask:
     tops = (density >= cv2.dilate(density, np.ones(box, np.uint8))) & (density > 0.05)
     ground = np.zeros_like(vegetation)
     for y, x in np.argwhere(tops & (from_heart > APART * size))[:8]:
+        if _is_one_leaf(vegetation, heart, (x, y)):
+            continue
         theirs = distances(vegetation.shape, (x, y)) < from_heart
         leaves = vegetation & theirs
         # A far clump that stays in the picture and is small is only a long leaf.
         if rim(leaves).any() or leaves.sum() > 0.5 * np.sum(vegetation & ~theirs):
             ground |= theirs
     return ground
+
+
+def _is_one_leaf(vegetation: Mask, heart: Point, far: Point) -> bool:
+    """Two leaves that meet tip to tip have a neck about half way. One long leaf has none."""
+    x, y = np.linspace(heart, far, 20)[6:16].round().astype(int).T
+    along = depth(vegetation)[y, x]
+    return bool(along.min() > 0.6 * along.max() and along[4:].mean() > 0.9 * along[:4].mean())
 
 
 def our_side(vegetation: Mask, ground: Mask, heart: Point) -> Mask:
@@ -39,7 +48,8 @@ def our_side(vegetation: Mask, ground: Mask, heart: Point) -> Mask:
     cores = vegetation & (thickness >= 0.8 * cv2.dilate(thickness, np.ones((reach, reach))))
     _, nearest = cv2.distanceTransformWithLabels(as_bytes(~grown(cores, 1)), cv2.DIST_L2, 3)
 
-    leaf, away = nearest[vegetation], distances(vegetation.shape, heart)[vegetation]
+    leaf = nearest[vegetation].astype(np.intp)
+    away = distances(vegetation.shape, heart)[vegetation]
     area = np.maximum(np.bincount(leaf), 1)
     abroad = np.bincount(leaf, ground[vegetation]) / area
     start = np.full(area.size, np.inf, np.float32)

@@ -76,9 +76,10 @@ def _own(vegetation: Mask, place: Mask, bounded: bool) -> Mask:
         whole &= _areas(labels, count, vegetation & place) > _areas(labels, count, vegetation) / 2
         ours = whole[labels] | our_side(vegetation & ~whole[labels], ~place, centre)
     else:
-        heart = _centre(main * pull) if rim(main).any() else _centre(main)
-        if rim(main).any() and not (main & (away < 0.08)).any():
-            heart = centre  # this may be a neighbour that leans over an empty pot
+        if (main & (away < 0.08)).any():
+            heart = _centre(main * pull)
+        else:  # a hand-held photo, or a neighbour that leans in over an empty pot
+            heart = centre if rim(main).any() else _centre(main)
         ground = rivals_ground(vegetation, heart)
         ours = our_side(vegetation, ground, heart)
         if not rim(main).any() and ground[main].mean() < 0.08:
@@ -96,7 +97,7 @@ def _main_blob(vegetation: Mask, place: Mask, away: Floats, pull: Floats) -> Mas
     reach = np.where(whole, OFF_CENTRE, MIDDLE)
     possible = _areas(labels, count, vegetation & (away < reach[labels])) > 0
     merit = np.bincount(labels[vegetation], pull[vegetation], count) * possible
-    return vegetation & (labels == merit.argmax())
+    return np.asarray(vegetation & (labels == merit.argmax()))
 
 
 def _with_loose_leaves(own: Mask, vegetation: Mask, bounded: bool) -> Mask:

@@ -87,4 +87,4 @@ def footprint(alignment: Alignment, photo: Shape) -> Region:
 def within(points: Points, shape: Shape, margin: float = 0.0) -> Mask:
     offset = points - middle(shape)
     across, down = shape[1] / 2 - margin, shape[0] / 2 - margin
-    return (np.abs(offset.real) < across) & (np.abs(offset.imag) < down)
+    return np.asarray((np.abs(offset.real) < across) & (np.abs(offset.imag) < down))

@@ -1,12 +1,11 @@
 """Proposes a region for each plant in a photo of a bench."""
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.frames import Mask, Pixels
 from edge.scene import Region
-from edge.vision.masks import as_bytes, depth, shrunk
+from edge.vision.masks import as_bytes, blobs, depth, median, shrunk
 from edge.vision.photo import LARGEST_SIDE, vegetation_in_tiles
 
 SIDE = 640
@@ -34,10 +33,13 @@ def plant_centres(leaves: Mask) -> NDArray[np.float64]:
     if np.count_nonzero(small) < 0.0005 * small.size:
         return np.empty((0, 2))
     joined = depth(~small) <= 0.5 * np.percentile(depth(small)[small], 90) + 1
-    count, labels, _, centres = cv2.connectedComponentsWithStats(as_bytes(joined))
-    areas = np.bincount(labels[small], minlength=count)
-    typical = np.median(areas[labels[small]])  # by pixel, so that specks do not count
-    return np.asarray(centres[areas > SMALLEST * typical] * leaves.shape[1] / small.shape[1])
+    count, labels = blobs(joined)
+    down, across = np.nonzero(small)
+    clump = labels[down, across]
+    areas = np.bincount(clump, minlength=count)
+    kept = areas > SMALLEST * median(areas[clump])  # by pixel, so that specks do not count
+    sums = np.column_stack([np.bincount(clump, along, count) for along in (across, down)])
+    return np.asarray(sums[kept] / areas[kept, None] * leaves.shape[1] / small.shape[1])
 
 
 def _reading_order(centres: NDArray[np.float64], size: float) -> NDArray[np.intp]:

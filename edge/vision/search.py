@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from edge.frames import Floats, Mask, Pixels
 from edge.scene import Alignment
-from edge.vision.edges import directions, faint, gradient
+from edge.vision.edges import as_channels, directions, faint, gradient
 from edge.vision.masks import as_bytes, resized, shrunk, some_pixels
 from edge.vision.placement import Points, middle
 
@@ -97,9 +97,8 @@ def _turned(field: Points, degrees: float, canvas: tuple[int, int]) -> Points:
     """The photo's directions as a camera turned clockwise sees them, mid-canvas."""
     centre, move = middle(field.shape), middle(canvas) - middle(field.shape)
     matrix = cv2.getRotationMatrix2D((centre.real, centre.imag), degrees, 1)
-    matrix[:, 2] += move.real, move.imag
-    pairs = field.view(np.float32).reshape(*field.shape, 2)
-    moved = cv2.warpAffine(pairs, matrix, canvas[::-1]).view(np.complex64)[..., 0]
+    matrix = matrix + np.array([[0, 0, move.real], [0, 0, move.imag]])
+    moved = cv2.warpAffine(as_channels(field), matrix, canvas[::-1]).view(np.complex64)[..., 0]
     return np.asarray(moved * np.exp(-2j * math.radians(degrees)), np.complex64)
 
 

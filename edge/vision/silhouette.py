@@ -42,7 +42,7 @@ def find_silhouette(values: Floats, place: Region) -> Claim | None:
     crop = values[around]
     if min(crop.shape) < SMALLEST_SIDE:
         return None
-    small = cv2.medianBlur(shrunk(crop, SIDE), 3)
+    small = np.asarray(cv2.medianBlur(shrunk(crop, SIDE), 3), np.float32)
     contrast = small - _background(small)
     slopes = np.abs(gradient(small))
     strongest = quantiles(np.abs(contrast[window((0.2, 0.2, 0.6, 0.6), small.shape)]), 0.98)[0]
@@ -64,7 +64,7 @@ def find_silhouette(values: Floats, place: Region) -> Claim | None:
 
 def _background(values: Floats) -> Floats:
     """A plane through the frame's edges, robust to the pipes and neighbours that cross them."""
-    down, across = np.indices(values.shape, np.float32)
+    down, across = np.mgrid[: values.shape[0], : values.shape[1]]
     design = np.column_stack([np.ones_like(rim(down)), rim(down), rim(across)])
     edge = rim(values) - median(rim(values))
     misses = edge
