@@ -67,7 +67,8 @@ class Pair:
         placement = start
         for level in reversed(range(finest, finest + levels)):
             # In a coarser picture than this the plant is a dot.
-            if level == finest or self._plant_size * start.zoom / 2**level > 5:
+            across = min(self._plant_size * start.zoom, min(self._thermal.shape) / 5) / 2**level
+            if level == finest or across > 5:
                 placement = refine(self._edges, self._thermal, placement, level)
         if abs(cmath.log(placement.gain / start.gain)) > LARGEST_CORRECTION:
             return Fit(start, 0.0)

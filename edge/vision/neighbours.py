@@ -34,9 +34,10 @@ def rivals_ground(vegetation: Mask, heart: Point) -> Mask:
 
 def _is_one_leaf(vegetation: Mask, heart: Point, far: Point) -> bool:
     """Two leaves that meet tip to tip have a neck about half way. One long leaf has none."""
-    x, y = np.linspace(heart, far, 20)[6:16].round().astype(int).T
+    x, y = np.linspace(heart, far, 20)[6:].round().astype(int).T
     along = depth(vegetation)[y, x]
-    return bool(along.min() > 0.6 * along.max() and along[4:].mean() > 0.9 * along[:4].mean())
+    either_side = np.minimum(np.maximum.accumulate(along), np.maximum.accumulate(along[::-1])[::-1])
+    return bool((along > 0.8 * either_side).all())
 
 
 def our_side(vegetation: Mask, ground: Mask, heart: Point) -> Mask:

@@ -14,7 +14,7 @@ from edge.vision.ownership import MARGIN, Claim, claim
 from edge.vision.placement import footprint
 from edge.vision.segment import vegetation
 
-LONE_SIDE = 480
+LONE_SIDE = 400
 REGION_SIDE = 200
 LARGEST_SIDE = 2000  # which bounds the memory that one photo takes
 NARROW = 0.4  # a thermal frame this narrow in the photo marks the place of a lone plant
