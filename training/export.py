@@ -1,9 +1,11 @@
 """Turns a Keras model into a full-int8 TFLite file that the Pi's runtime can load."""
 
 import contextlib
-import io
+import os
+import sys
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -59,27 +61,25 @@ def to_int8(model: Any, samples: Iterable[Sequence[NDArray[Any]]]) -> bytes:
     set the ranges of the activations, and the shapes of the inputs.
     """
     batches = [[np.asarray(part, np.float32)[np.newaxis] for part in sample] for sample in samples]
-
-    def predict(*inputs: Any) -> Any:
-        return model(list(inputs) if len(inputs) > 1 else inputs[0], training=False)
-
-    traced = tf.function(predict, autograph=False).get_concrete_function(
-        *(tf.TensorSpec(part.shape) for part in batches[0])
-    )
-    # A frozen graph keeps the order of the inputs and outputs, which a saved model does not.
-    converter = tf.lite.TFLiteConverter.from_concrete_functions(
-        [convert_variables_to_constants_v2(traced)]
-    )
+    converter = _converter(model, [part.shape for part in batches[0]])
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
     converter.representative_dataset = lambda: iter(batches)
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
     converter.inference_input_type = converter.inference_output_type = tf.int8
     # Per-channel scales need a FULLY_CONNECTED newer than the Pi's runtime has.
     converter._experimental_disable_per_channel_quantization_for_dense_layers = True
-    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+    with _quiet():
         content: bytes = converter.convert()
     if problems := unsupported_operators(content):
         raise EdgeError(f"tflite-runtime 2.14 cannot load this network: {', '.join(problems)}")
+    return content
+
+
+def to_float(model: Any, samples: Iterable[Sequence[NDArray[Any]]]) -> bytes:
+    """The same network with no quantising, to compare against. The first sample sets the shapes."""
+    converter = _converter(model, [(1, *np.shape(part)) for part in next(iter(samples))])
+    with _quiet():
+        content: bytes = converter.convert()
     return content
 
 
@@ -93,3 +93,30 @@ def unsupported_operators(content: bytes) -> list[str]:
         if operator.Version() > _NEWEST_VERSION.get(name, 0):
             problems.append(f"{name} {operator.Version()}")
     return problems
+
+
+def _converter(model: Any, shapes: Sequence[tuple[int, ...]]) -> Any:
+    def predict(*inputs: Any) -> Any:
+        return model(list(inputs) if len(inputs) > 1 else inputs[0], training=False)
+
+    traced = tf.function(predict, autograph=False).get_concrete_function(
+        *map(tf.TensorSpec, shapes)
+    )
+    # A frozen graph keeps the order of the inputs and outputs, which a saved model does not.
+    with _quiet():
+        frozen = convert_variables_to_constants_v2(traced)
+        return tf.lite.TFLiteConverter.from_concrete_functions([frozen])
+
+
+@contextlib.contextmanager
+def _quiet() -> Iterator[None]:
+    """The converter's C++ writes notes straight to the terminal. Its errors are raised."""
+    sys.stderr.flush()
+    terminal = os.dup(2)
+    with Path(os.devnull).open("w") as nowhere, warnings.catch_warnings(action="ignore"):
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(terminal, 2)
+            os.close(terminal)
