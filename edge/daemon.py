@@ -43,7 +43,7 @@ class Daemon:
         self._publisher: Publisher | None = None
         self._capture_now = threading.Event()
         self._held_since: float | None = None
-        self._announced = False
+        self._prepared = self._announced = False
         self._health_due = 0.0
 
     def run(self) -> None:
@@ -73,10 +73,8 @@ class Daemon:
         if self._held_by_clock():
             self._clock.wait(NAP_S)
             return
-        if not self._announced:
-            self._load_models()
-            self._storage.make_room(self._clock.now().date())
-            self._publish()
+        if not self._prepared:
+            self._prepare()
         schedule, now = self._config.schedule, self._clock.now()
         ended, done = last_ended(schedule, now), notes.ROUND_DONE.get(self._db)
         if done is None:
@@ -90,13 +88,14 @@ class Daemon:
             self._scheduled_round(start, end)
         elif self._capture_now.is_set():
             self._asked_round()
+        elif not self._announced:
+            self._publish()
         else:
             self._keep_house()
             self._clock.wait(min(NAP_S, (start - now).total_seconds()), self._capture_now)
 
     def _scheduled_round(self, start: datetime, end: datetime) -> None:
-        self._load_models()
-        self._storage.make_room(start.date())
+        self._prepare()
         with self._devices() as devices:
             morning = Round(self._pipeline, devices, self._clock, self._faults, self._storage)
             devices.warm_up()
@@ -122,7 +121,7 @@ class Daemon:
 
     def _asked_round(self) -> None:
         self._capture_now.clear()
-        self._load_models()
+        self._prepare()
         with self._devices() as devices:
             asked = Round(self._pipeline, devices, self._clock, self._faults, self._storage)
             devices.warm_up()
@@ -156,8 +155,9 @@ class Daemon:
             self._keep_house()
         return True
 
-    def _load_models(self) -> None:
+    def _prepare(self) -> None:
         """Before each round, so that a newly installed bundle needs no restart."""
+        self._storage.make_room(self._clock.now().date())
         try:
             bundle, running = rig_bundle(self._config), self._pipeline.bundle
             if bundle and (running is None or bundle.id != running.id):
@@ -168,6 +168,7 @@ class Daemon:
             self._faults.set("models", None)
         except (InputError, OSError) as error:
             self._faults.set("models", f"the bundle is not used: {error}", "models_unusable")
+        self._prepared = True
 
     def _publish(self) -> None:
         """Judge what is new, and bring the broker and the report up to date."""
@@ -189,7 +190,7 @@ class Daemon:
             if state.shared_report:
                 write_atomically(state.shared_report, state.report.read_bytes())
             self._faults.set("report", None)
-        except (InputError, OSError) as error:
+        except Exception as error:  # whatever is wrong with the page, the rounds go on
             self._faults.set("report", f"the report was not renewed: {error}")
 
     def _keep_house(self) -> None:

@@ -12,6 +12,7 @@ from msgspec.json import encode
 from edge.masks import write_mask
 from edge.observation import Observation
 from edge.pipeline import Pipeline, Prepared
+from edge.recordings.files import printable
 from edge.recordings.scan import Recording, Shot
 from edge.replay import observe_recording
 from edge.roster import Roster
@@ -51,7 +52,7 @@ def take_in(
         step()
 
     def work(shot: Shot, seen: Seen) -> list[Prepared]:
-        if shot.photo in masks:
+        if shot.photo and shot.photo in masks:
             write_mask(masks[shot.photo], seen)
         return [pipeline.prepare(sighting) for sighting in seen.sightings]
 
@@ -59,8 +60,8 @@ def take_in(
         day = shot.taken.date()
         kept = pipeline.keep(shot.view, prepared)
         with transaction(db):
-            for path, reason in _rejections(shot, kept).items():
-                evidence.note_skipped(db, folder, _name(recording, path), day, reason)
+            for path, why in _rejections(shot, kept).items():
+                evidence.note_skipped(db, folder, _name(recording, path), day, why)
             if shot is days[day][-1]:
                 evidence.mark_taken_in(db, folder, day, fingerprints[day])
         step()
@@ -94,8 +95,8 @@ def _fingerprint(settings: bytes, shots: Sequence[Shot]) -> str:
 
 
 def _folder_key(recording: Recording) -> str:
-    return ascii(str(recording.folder.resolve()))
+    return printable(recording.folder.resolve())
 
 
 def _name(recording: Recording, path: Path) -> str:
-    return str(path.relative_to(recording.folder)).encode(errors="replace").decode()
+    return printable(path.relative_to(recording.folder))

@@ -1,7 +1,11 @@
 """Runs a TFLite file, on whichever name the runtime has here."""
 
+import contextlib
+import os
 import threading
+from collections.abc import Iterator
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +17,9 @@ if find_spec("ai_edge_litert"):
     from ai_edge_litert.interpreter import Interpreter
 else:
     from tflite_runtime.interpreter import Interpreter
+
+
+_STDERR_LOCK = threading.Lock()
 
 
 class Network:
@@ -35,7 +42,8 @@ class Network:
         if local.shapes != (shapes := [values.shape for values in inputs]):
             for tensor, shape in zip(interpreter.get_input_details(), shapes, strict=True):
                 interpreter.resize_tensor_input(tensor["index"], (1, *shape))
-            interpreter.allocate_tensors()
+            with _hushed():
+                interpreter.allocate_tensors()
             local.details = interpreter.get_input_details(), interpreter.get_output_details()
             local.shapes = shapes
         input_details, output_details = local.details
@@ -43,6 +51,19 @@ class Network:
             interpreter.set_tensor(tensor["index"], _quantised(values, tensor)[np.newaxis])
         interpreter.invoke()
         return [_real(interpreter.get_tensor(out["index"])[0], out) for out in output_details]
+
+
+@contextlib.contextmanager
+def _hushed() -> Iterator[None]:
+    """The runtime announces its CPU delegate on standard error, and has no switch for that."""
+    with _STDERR_LOCK, Path(os.devnull).open("wb") as nowhere:
+        kept = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
 
 
 def _quantised(values: NDArray[Any], tensor: dict[str, Any]) -> NDArray[Any]:

@@ -21,6 +21,7 @@ from edge.vision.observe import observe, photo_side
 
 CLOCK_STEP_S = 120
 FAILURES_BEFORE_ALERT = 3  # a device that answers after being reopened is not news
+TRIES_FOR_SECOND_FRAME = 2  # with working cameras and one good frame, more would not help
 _EVENTS: dict[str, RigEvent] = {
     "camera": "camera_dead",
     "thermal": "camera_dead",
@@ -45,6 +46,7 @@ class Round:
         self._prior = AlignmentPrior()
         self._failures: Counter[str] = Counter()
         self._archived: dict[str, int] = {}
+        self._half_seen: Counter[str] = Counter()
         self.day = clock.now().date()
         self.views = visiting_order(self._plants, self._config.rig, self.day)
         self.usable = False
@@ -64,7 +66,8 @@ class Round:
         return [
             view
             for view in self.views
-            if not all(settled(today.get(plant.id)) for plant in self._plants[view])
+            if self._half_seen[view] < TRIES_FOR_SECOND_FRAME
+            and not all(settled(today.get(plant.id)) for plant in self._plants[view])
         ]
 
     def visit(
@@ -74,18 +77,16 @@ class Round:
         step: Callable[[], None] = lambda: None,
     ) -> None:
         last: Exposure | None = None
-        try:
-            for view in views:
-                if self._clock.now() >= until:
-                    break
-                last = self._devices.shoot(view, self._plants[view])
-                if self.clock_was_set() or last.taken.date() != self.day:
-                    break
-                self._failures = Counter({role: self._failures[role] + 1 for role in last.faults})
-                self._take(view, last)
-                step()
-        finally:
-            self._devices.park()
+        for view in views:
+            if self._clock.now() >= until:
+                break
+            last = self._devices.shoot(view, self._plants[view])
+            if self.clock_was_set() or last.taken.date() != self.day:
+                break
+            self._failures = Counter({role: self._failures[role] + 1 for role in last.faults})
+            self._take(view, last)
+            step()
+        self._devices.park()
         if last:
             self._report_devices(last)
 
@@ -112,6 +113,8 @@ class Round:
         kept = self._pipeline.keep(view, [self._pipeline.prepare(one) for one in seen.sightings])
         evidence = sum(one.has_photo + one.has_thermal for one in kept)
         self.usable |= evidence > 0
+        if not faults and all(one.has_photo or one.has_thermal for one in kept):
+            self._half_seen[view] += 1
         # Rejected frames are archived too, but a retry only if it brings more.
         if (
             self._storage

@@ -20,7 +20,6 @@ from edge.errors import InputError
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 200_000  # aliases can make a small file stand for a huge one
-MAX_BRACKETS_OPEN = 50
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NOTHING = {"", "~", "null", "Null", "NULL"}
@@ -53,12 +52,6 @@ def _compose(path: Path) -> yaml.Node:
     if len(content) > MAX_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_BYTES // 1_000_000} MB for a config")
     try:
-        depth = 0
-        for event in yaml.parse(content, yaml.CBaseLoader):  # composing recurses, in C
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_BRACKETS_OPEN:
-                raise InputError(f"{path} nests deeper than {MAX_BRACKETS_OPEN} levels")
         root: yaml.Node | None = yaml.compose(content, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1

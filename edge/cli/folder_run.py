@@ -70,7 +70,7 @@ def _run(options: Options) -> None:
 
 
 def _found_plants(recordings: Sequence[Recording]) -> dict[str, Plant]:
-    found = {}
+    found: dict[str, Plant] = {}
     for recording in recordings:
         roster = Roster(recording.scene)
         for view in {shot.view for shot in recording.shots}:

@@ -77,7 +77,8 @@ def save_states(db: sqlite3.Connection, states: Iterable[State]) -> None:
         day = str(state.date)
         db.execute("REPLACE INTO states VALUES (?, ?, ?)", (day, state.plant, encode(state)))
         db.execute(
-            "INSERT INTO latest VALUES (?, ?) ON CONFLICT DO UPDATE SET day = max(day, excluded.day)",
+            """INSERT INTO latest VALUES (?, ?)
+               ON CONFLICT DO UPDATE SET day = max(day, excluded.day)""",
             (state.plant, day),
         )
 

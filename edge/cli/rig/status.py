@@ -43,9 +43,7 @@ def command(config_file: Path | None, as_json: bool) -> None:
         print_bench(db)
     if health:
         coming = f"; next round {health.next_round:%Y-%m-%d %H:%M}" if health.next_round else ""
-        say(
-            f"Rig {config.rig} at {health.time:%Y-%m-%d %H:%M}: {health.disk_free_mb} MB free{coming}"
-        )
+        say(f"At {health.time:%Y-%m-%d %H:%M}: {health.disk_free_mb} MB free{coming}")
         for problem in health.problems:
             say(f"Fault: {problem}", indent="  ")
     if waiting:
