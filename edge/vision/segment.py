@@ -2,6 +2,7 @@
 
 import functools
 import math
+import zlib
 from pathlib import Path
 
 import cv2
@@ -13,10 +14,9 @@ from edge.frames import Mask, Pixels
 from edge.interpreter import Network
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "assets" / "segmenter.tflite"
-# Ends every segmenter file. Its number changes whenever `network_input` does.
-FORMAT_MARK = b"edge-capture segmenter 1"
-LARGEST_FILE = 32 * 2**20
 
+_FORMAT = b"edge-capture segmenter 1"  # the number changes whenever `network_input` does
+_LARGEST_FILE = 32 * 2**20
 _STRIDE = 32  # the network halves the picture five times
 _SMALLEST_AREA, _LARGEST_AREA = 192 * 192, 640 * 480
 _LONGEST_SIDE = 2048
@@ -31,8 +31,12 @@ def vegetation(pixels: Pixels, model: str | None = None) -> Mask:
     `model` is a file from `edge-train segmenter`, to use in place of the shipped one.
     """
     height, width = pixels.shape[:2]
-    [scores] = load_segmenter(model)(network_input(_at_working_size(pixels)))
-    mask: Mask = cv2.resize(scores, (width, height)) > 0
+    working = at_working_size(pixels)
+    rows, columns = working.shape[:2]
+    padding = 0, -rows % _STRIDE, 0, -columns % _STRIDE
+    padded = cv2.copyMakeBorder(network_input(working), *padding, cv2.BORDER_REFLECT)
+    [scores] = load_segmenter(model)(padded)
+    mask: Mask = cv2.resize(scores[:rows, :columns], (width, height)) > 0
     return mask
 
 
@@ -41,14 +45,19 @@ def load_segmenter(model: str | None) -> Network:
     path = SHIPPED_MODEL if model is None else Path(model)
     try:
         with path.open("rb") as file:
-            content = file.read(LARGEST_FILE)
+            content = file.read(_LARGEST_FILE)
     except OSError as error:
         raise InputError(f"the segmenter {path} cannot be read: {error.strerror}") from error
-    if not content.endswith(FORMAT_MARK):
+    if content != sealed(content.rpartition(_FORMAT)[0]):
         raise InputError(
             f"{path} is not a whole .tflite file from this version of `edge-train segmenter`"
         )
     return Network(content)
+
+
+def sealed(tflite: bytes) -> bytes:
+    """A segmenter file: the network, then its format and checksum, which a runtime ignores."""
+    return tflite + _FORMAT + zlib.crc32(tflite).to_bytes(4)
 
 
 def network_input(pixels: Pixels) -> NDArray[np.int8]:
@@ -63,13 +72,11 @@ def network_input(pixels: Pixels) -> NDArray[np.int8]:
     return np.asarray(cv2.LUT(pixels, table[np.newaxis]), np.int8)
 
 
-def _at_working_size(pixels: Pixels) -> Pixels:
+def at_working_size(pixels: Pixels) -> Pixels:
+    """The picture as large as the network sees it."""
     height, width = pixels.shape[:2]
     area = height * width
     scale = math.sqrt(min(max(area, _SMALLEST_AREA), _LARGEST_AREA) / area)
-    size = [
-        min(max(round(side * scale / _STRIDE), 1) * _STRIDE, _LONGEST_SIDE)
-        for side in (width, height)
-    ]
+    size = [min(math.ceil(side * scale), _LONGEST_SIDE) for side in (width, height)]
     method = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR
     return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)

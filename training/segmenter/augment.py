@@ -22,8 +22,11 @@ _LAMPS = np.array(
 def crop(rng: Generator, picture: Field, side: int) -> Field:
     """A turned and zoomed square of a four-channel picture."""
     height, width = picture.shape[:2]
-    span = min(side * spread(rng, 0.7, 1.35), height, width)
-    angle = rng.integers(4) * 90 + (rng.uniform(-45, 45) if rng.random() < 0.3 else 0)
+    if rng.random() < 0.35 and side <= min(height, width):  # as sharp as it came
+        top, left = rng.integers(height - side + 1), rng.integers(width - side + 1)
+        return np.rot90(picture[top : top + side, left : left + side], rng.integers(4))
+    span = min(side * spread(rng, 0.65, 1.35), height, width)
+    angle = rng.integers(4) * 90 + (rng.uniform(-45, 45) if rng.random() < 0.5 else 0)
     centre = rng.uniform(span / 2, (width - span / 2, height - span / 2))
     view = cv2.getRotationMatrix2D(tuple(centre), float(angle), side / span)
     view[:, 2] += side / 2 - centre
@@ -53,14 +56,14 @@ def photograph(rng: Generator, pixels: Field, strength: float) -> Field:
 
 
 def _colour_matrix(rng: Generator, strength: float) -> Field:
-    saturation = np.exp(rng.normal(0, 0.22))
+    saturation = np.exp(rng.normal(0, 0.1 + 0.12 * strength))
     matrix = np.eye(3) * saturation + (1 - saturation) * np.array([0.2, 0.5, 0.3])
-    crosstalk = rng.normal(0, 0.06, (3, 3))
+    crosstalk = rng.normal(0, 0.06 * strength, (3, 3))
     matrix += crosstalk - crosstalk.mean(1, keepdims=True)
-    gains = np.exp(rng.normal(0, 0.035, 3))
+    gains = np.exp(rng.normal(0, 0.01 + 0.025 * strength, 3))
     if rng.random() < 0.16 * strength:
         gains *= _LAMPS[rng.integers(len(_LAMPS))] ** rng.uniform(0.3, 1)
-    exposure = spread(rng, 0.25, 0.7) if rng.random() < 0.15 else spread(rng, 0.75, 1.45)
+    exposure = spread(rng, 0.25, 2) if rng.random() < 0.25 * strength else spread(rng, 0.75, 1.3)
     result: Field = matrix * (gains * exposure)[:, None]
     return result
 

@@ -14,10 +14,14 @@ _SHAPES = (11, 160), (8, 192), (3, 288)
 
 
 def batch(
-    rng: Generator, renders: Sequence[Field], photos: Sequence[Field], photo_share: float
+    rng: Generator,
+    renders: Sequence[Field],
+    photos: Sequence[Field],
+    photo_share: float,
+    shape: tuple[int, int] | None = None,
 ) -> tuple[Field, Field]:
     """Network inputs, and each pixel's share of vegetation."""
-    count, side = _SHAPES[rng.integers(len(_SHAPES))]
+    count, side = shape or _SHAPES[rng.integers(len(_SHAPES))]
     inputs, targets = [], []
     for _ in range(count):
         real = bool(photos) and rng.random() < photo_share

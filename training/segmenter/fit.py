@@ -1,13 +1,12 @@
 """The training step, and the int8 file."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import keras
-import numpy as np
 import tensorflow as tf
 
-from edge.vision.segment import FORMAT_MARK
+from edge.vision.segment import sealed
 from training.export import to_int8
 from training.segmenter.optimiser import Muon
 from training.segmenter.render.textures import Field
@@ -41,10 +40,9 @@ def learning_rate(step: int, steps: int, peak: float) -> float:
     return peak * min((step + 1) / min(100, steps / 10), 1 - step / steps)
 
 
-def export(model: keras.Model, inputs: Iterable[Field]) -> bytes:
-    """`inputs` are network inputs of one size, to set the ranges of the activations."""
-    samples = [[picture] for picture in inputs]
+def export(model: keras.Model, inputs: Field) -> bytes:
+    """`inputs` is a batch that sets the ranges of the activations."""
     # With both extremes present the input's scale is one, so int8 pixels go in as they are.
-    samples[0][0] = samples[0][0].astype(np.float32)
-    samples[0][0][0, :2] = [[-128], [127]]
-    return to_int8(model, samples) + FORMAT_MARK
+    extremes = inputs[0].copy()
+    extremes[0, :2] = [[-128], [127]]
+    return sealed(to_int8(model, [[picture] for picture in (extremes, *inputs)]))

@@ -4,7 +4,6 @@ The U-Net finds edges. MobileNet has seen real leaves, pots and floors, which re
 show, and it looks at half the resolution. No layer fixes the picture's size.
 """
 
-from pathlib import Path
 from typing import Any
 
 import keras
@@ -14,7 +13,6 @@ from keras import layers
 
 from training.backbones import BACKBONES
 
-SHIPPED_WEIGHTS = Path(__file__).with_name("weights.npz")
 Tensor = Any
 
 # MobileNetV2's stages after the first: blocks, output maps and stride.
@@ -25,10 +23,10 @@ def build() -> keras.Model:
     """From `network_input`'s picture to a score for each pixel, positive on vegetation."""
     picture = keras.Input((None, None, 3))
     x = layers.Rescaling(1 / 64)(picture)
-    eighth, sixteenth, _, smallest = _mobilenet(x)
+    quarter, eighth, sixteenth, _, smallest = _mobilenet(x)
 
     skips = [_conv(x, 16, kernel=4, stride=2)]
-    x = _conv(_conv(skips[0], 32, stride=2), 32)
+    x = _conv(_conv(skips[0], 32, stride=2) + _guide(quarter, 32), 32)
     skips.append(x)
     x = _conv(_conv(x, 48, stride=2) + _guide(eighth, 48), 48)
     skips.append(x)
@@ -79,7 +77,7 @@ def _mobilenet(x: Tensor) -> list[Tensor]:
     )
     x = depthwise(x, "blocks.0.0.conv_dw-bn1", 1)
     x = conv(x, "blocks.0.0.conv_pw-bn2", 16)
-    outputs = []
+    outputs = [x]
     for stage, (blocks, maps, stride) in enumerate(_STAGES, 1):
         for block in range(blocks):
             name = f"blocks.{stage}.{block}"

@@ -20,10 +20,10 @@ _FOLIAGE = (
     (0.07, (280, 355), (0.22, 0.65), (0.12, 0.50)),  # purple
 )
 _MARKINGS = (
-    (0.35, (325, 385), (0.35, 0.75), (0.12, 0.38)),  # maroon
-    (0.30, (45, 68), (0.45, 0.90), (0.55, 0.95)),  # chlorotic
-    (0.20, (22, 42), (0.40, 0.75), (0.30, 0.70)),  # scorched
-    (0.15, (50, 110), (0.05, 0.30), (0.70, 0.95)),  # variegated
+    (0.40, (325, 395), (0.30, 0.75), (0.12, 0.40)),  # maroon
+    (0.28, (45, 68), (0.45, 0.90), (0.55, 0.95)),  # chlorotic
+    (0.18, (22, 42), (0.40, 0.75), (0.30, 0.70)),  # scorched
+    (0.14, (50, 110), (0.05, 0.30), (0.70, 0.95)),  # variegated
 )
 
 
@@ -46,6 +46,7 @@ class Species:
     lobe_depth: float
     veins: float
     gloss: float
+    rim: float  # how much lighter or darker the very edge is
 
 
 def invent_species(rng: Generator, paint: Field, grassy: bool) -> Species:
@@ -59,7 +60,8 @@ def invent_species(rng: Generator, paint: Field, grassy: bool) -> Species:
         lobes=spread(rng, 2.5, 12),
         lobe_depth=spread(rng, 0.1, 0.85) if lobed else 0,
         veins=spread(rng, 0.03, 0.6),
-        gloss=spread(rng, 0.03, 0.6),
+        gloss=spread(rng, 0.03, 0.85),
+        rim=rng.normal(0, 0.22),
     )
 
 
@@ -91,10 +93,15 @@ def leaf(rng: Generator, species: Species, length: float) -> tuple[Field, float]
         + np.tanh(across * 12) * rng.normal(0, 0.09)
         + x * rng.normal(0, 0.14)
         + across**4 * rng.normal(0, 0.12)
+        + step(1.5 - (half_width - np.abs(v)) * shape[1], 2) * species.rim
         + side_veins * rng.normal(0, 0.025)
         + noise(rng, shape, length * spread(rng, 0.12, 0.7), 2) * spread(rng, 0.02, 0.16)
         + noise(rng, shape, 25, 0.5) * spread(rng, 0.005, 0.05)
     )
+    if rng.random() < 0.25:  # a fold, or another leaf's shadow
+        relief -= (
+            step(noise(rng, shape, length, 3) - 0.4, spread(rng, 0.05, 1)) * rng.random() * 0.7
+        )
     paint = paint * np.exp(relief)[..., None]
     glint = step(relief / (relief.std() + 1e-6) - rng.uniform(0.6, 2), rng.uniform(0.8, 3))
     sky = colour(rng, (170, 230), (0, 0.2), (0.6, 1)) * min(1, species.paint.max() * 2.5)

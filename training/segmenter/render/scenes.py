@@ -16,6 +16,7 @@ from training.segmenter.render.textures import (
     colour,
     grid,
     noise,
+    sample,
     spread,
     step,
 )
@@ -26,7 +27,8 @@ _CLUTTER = (
     (props.rack, 0.22),
     (props.pipe, 0.35),
     (props.pipe, 0.15),
-    (props.lid, 0.35),
+    (props.lid, 0.4),
+    (props.bag, 0.25),
     (props.tag, 0.3),
     (props.colour_card, 0.05),
     (props.stones, 0.08),
@@ -40,8 +42,8 @@ class Scenes:
         self._soils = [soil for soil in map(grounds.bare_soil, photos) if soil is not None]
 
     def draw(self, rng: Generator) -> Field:
-        kinds = self._field, self._bench, self._canopy, self._cut_out
-        canvas = kinds[rng.choice(len(kinds), p=[0.3, 0.6, 0.08, 0.02])](rng)
+        kinds = self._field, self._bench, self._canopy, self._raft, self._cut_out
+        canvas = kinds[rng.choice(len(kinds), p=[0.27, 0.52, 0.11, 0.085, 0.015])](rng)
         canvas.layers[..., :3] *= _light(rng)
         highlights = np.percentile(canvas.layers[::4, ::4, :3], 98)
         canvas.layers[..., :3] *= min(3, (0.85 / (highlights + 0.01)) ** rng.uniform(0.3, 1))
@@ -72,6 +74,8 @@ class Scenes:
         radius = spread(rng, 60, 280) if rng.random() < 0.72 else spread(rng, 14, 60)
         pot_radius = min(170, radius * spread(rng, 0.35, 1.8))
         places = _places(rng, max(radius * 0.8, pot_radius))
+        if rng.random() < 0.15:  # a backdrop that does not fill the view
+            props.backdrop(canvas)
         if rng.random() < 0.8:
             self._pots(canvas, places, pot_radius)
         if rng.random() < 0.3:
@@ -105,7 +109,30 @@ class Scenes:
     def _canopy(self, rng: Generator) -> Canvas:
         canvas = _canvas(rng, self._soil(rng) * rng.uniform(0.4, 1))
         canvas.shadow_depth *= 0.6
-        Crop(canvas, foliage_colour(rng), spread(rng, 60, 260)).carpet(spread(rng, 0.7, 4))
+        Crop(canvas, foliage_colour(rng), spread(rng, 90, 280)).carpet(spread(rng, 0.8, 5))
+        if rng.random() < 0.55:  # from further off
+            canvas.layers = sample(
+                rng, blur(canvas.layers, 0.7), (SIDE, SIDE), spread(rng, 0.33, 0.7)
+            )
+        if rng.random() < 0.4:  # against the sun
+            haze = colour(rng, (0, 360), (0, 0.1), (0.1, 0.45))
+            canvas.layers[..., :3] = canvas.layers[..., :3] * rng.uniform(0.9, 1.5) + haze
+        return canvas
+
+    def _raft(self, rng: Generator) -> Canvas:
+        """Hydroponics: seedlings in plugs, set into a board bright enough to darken them."""
+        board = grounds.sheet(rng, SIDE, colour(rng, (0, 360), (0, 0.05), (0.8, 1.2)))
+        canvas = _canvas(rng, board)
+        for prop in props.board, props.lid, props.lid, props.lid, props.pipe:
+            if rng.random() < 0.55:
+                prop(canvas)
+        radius = spread(rng, 20, 200)
+        crop = Crop(canvas, foliage_colour(rng) * rng.uniform(0.5, 1), radius)
+        plug_radius = rng.uniform(14, 40)
+        for place in _places(rng, max(radius, plug_radius * 2)):
+            props.plug(canvas, place, plug_radius)
+            if rng.random() < 0.85:
+                crop.grow(place)
         return canvas
 
     def _cut_out(self, rng: Generator) -> Canvas:
