@@ -17,7 +17,7 @@ from edge.vision.search import HAND_HELD, Range, search
 GOOD_ENOUGH = 0.5  # below this there is no canopy temperature
 ENOUGH_IN_PLACE = 0.33  # for edges found just where a fixed rig puts them, which chance seldom does
 CONVINCING = 0.7  # above this nothing better is looked for
-CANDIDATES = 5
+CANDIDATES = 7
 POINTS = 200
 LARGEST_CORRECTION = 0.25  # of zoom or, in radians, of turn
 
@@ -58,6 +58,8 @@ class Pair:
         self._pixels, self._leaves, self._thermal = pixels, leaves, thermal
         self._edges = photo_edges(pixels, leaves, POINTS * min(plants, 4))
         self._plant_size = math.sqrt(np.count_nonzero(leaves) / plants)
+        # The fewest pixels across a plant to fit on. Many plants hold a fit even as mere dots.
+        self._smallest = 10 if plants == 1 else 5
 
     def near(self, start: Placement, levels: int = 2) -> Fit:
         """The best fit close to this one. Each further level doubles how far that reaches."""
@@ -66,9 +68,9 @@ class Pair:
         finest = round(math.log2(max(self._tolerance(start), 1)))
         placement = start
         for level in reversed(range(finest, finest + levels)):
-            # In a coarser picture than this the plant is a dot.
-            across = min(self._plant_size * start.zoom, min(self._thermal.shape) / 5) / 2**level
-            if level == finest or across > 5:
+            across_plant = self._plant_size * start.zoom / 2**level
+            across_frame = min(self._thermal.shape) / 2**level
+            if level == finest or (across_plant > self._smallest and across_frame > 25):
                 placement = refine(self._edges, self._thermal, placement, level)
         if abs(cmath.log(placement.gain / start.gain)) > LARGEST_CORRECTION:
             return Fit(start, 0.0)

@@ -16,7 +16,7 @@ SMALLEST_SIDE = 16
 DARKEST = 48  # of 255, for the brightest part of a photo
 CLIPPED = 250
 HAZIEST = 0.45  # the darkest part of a photo against its brightest
-SOFTEST_PHOTO = 0.3
+SOFTEST_PHOTO = 0.25
 SOFTEST_THERMAL = 0.2
 LEAST_RANGE_C = 0.5
 POSSIBLE_C = (-40.0, 80.0)
@@ -56,7 +56,8 @@ def is_blown_out(pixels: Pixels, leaves: Mask | None) -> bool:
 
 def thermal_problem(thermal: Thermal) -> str | None:
     values = thermal.values
-    if min(values.shape) < SMALLEST_SIDE:
+    reduced = shrunk(values, THERMAL_SIDE)
+    if min(reduced.shape) < SMALLEST_SIDE:
         return "the thermal frame is too small"
     if not np.isfinite(values).all():
         return "the thermal frame has gaps"
@@ -65,7 +66,6 @@ def thermal_problem(thermal: Thermal) -> str | None:
         return "the thermal frame is blank"
     if thermal.celsius and not POSSIBLE_C[0] < typical < POSSIBLE_C[1]:
         return f"the thermal frame reads {typical:.0f} °C, which no bench is"
-    reduced = shrunk(values, THERMAL_SIDE)
     small = cv2.medianBlur(reduced, 3)  # without dead pixels
     low, high = _extreme(small, 0.002), _extreme(small, 0.998)
     if thermal.celsius and high - low < LEAST_RANGE_C:

@@ -27,7 +27,7 @@ SIDE = 128  # ownership is settled at this size, then carried to the full mask
 SMALLEST = 0.0008  # share of the place that counts as a plant
 SPECK = 0.005  # share of the place
 MIDDLE, OFF_CENTRE = 0.22, 0.38  # distances from the centre, against the size of the place
-CLOSED_CANOPY = 0.5  # share of both the picture and its border, past which no gap parts plants
+CLOSED_CANOPY = 0.35  # share of both the picture and its border, past which no gap parts plants
 GAP = 0.4  # the widest gap inside one plant, against the side of a square of its area
 
 
@@ -53,7 +53,7 @@ def claim(vegetation: Mask, place: Region = WHOLE, bounded: bool = False) -> Cla
     if not (small & small_inside).any():
         return None
 
-    if min(small.mean(), rim(small).mean() + 0.15) > CLOSED_CANOPY:
+    if min(small.mean(), rim(small).mean()) > CLOSED_CANOPY + 0.15 * bounded:
         own, mask = small & small_inside, crop & inside
     else:
         own = _own(small, small_inside, bounded)

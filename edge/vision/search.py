@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from edge.frames import Floats, Mask, Pixels
 from edge.scene import Alignment
 from edge.vision.edges import as_channels, directions, faint, gradient
-from edge.vision.masks import as_bytes, resized, shrunk, some_pixels
+from edge.vision.masks import as_bytes, grown, resized, shrunk, some_pixels
 from edge.vision.placement import Points, middle
 
 LARGEST_TURN = 10.5  # degrees either way
 LARGEST_SIDE = 400
-PLANT_SIDE = 8  # the fewest pixels across a plant at which its shape still counts
+PLANT_SIDE = 15  # the fewest pixels across a lone plant at which its shape still counts
 CONTEXT_WEIGHT = 0.4  # of a pot's or rack's edge against a leaf's; they lie at another depth
 MASK_EDGE = 25.0  # the faintest slope that counts in a mask of 0 and 255
 
@@ -35,8 +35,9 @@ class Range:
         """Small plants need a larger picture, and plants spread over a bench need finer steps."""
         down, across = some_pixels(leaves)
         spread = math.hypot(down.std(), across.std()) + 1
-        side = min(max(PLANT_SIDE * max(leaves.shape) / plant_size, self.side), LARGEST_SIDE)
         step = min(max(0.3 * plant_size / spread, 0.025), self.step)
+        across_plant = PLANT_SIDE * math.sqrt(step / self.step)  # in a crowd, places count too
+        side = min(max(across_plant * max(leaves.shape) / plant_size, self.side), LARGEST_SIDE)
         return replace(self, side=round(side), step=step)
 
     def turns(self) -> list[float]:
@@ -89,8 +90,10 @@ def _photo_directions(pixels: Pixels, leaves: Mask, side: int) -> Points:
     mask = shrunk(as_bytes(leaves) * np.uint8(255), side)
     outline = directions(gradient(mask), MASK_EDGE)
     context = _directions(shrunk(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), side))
-    elsewhere = (1 - np.abs(outline)) * (mask < 128)
-    return np.asarray(outline + CONTEXT_WEIGHT * elsewhere * context, np.complex64)
+    context *= (1 - np.abs(outline)) * (mask < 128) * grown(mask > 127, side // 8)
+    # However busy the background, it never outweighs the plant.
+    weight = min(CONTEXT_WEIGHT, float(np.abs(outline).sum() / (np.abs(context).sum() + 1)))
+    return np.asarray(outline + weight * context, np.complex64)
 
 
 def _turned(field: Points, degrees: float, canvas: tuple[int, int]) -> Points:

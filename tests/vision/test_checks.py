@@ -18,7 +18,13 @@ NOISE = np.random.default_rng(0).normal(size=PAIR.thermal.shape)
         (lambda photo: photo * 0, "dark"),
         (lambda photo: photo * 4.0, "blown out"),
         (lambda photo: photo * 0 + 255, "blown out"),
-        (lambda photo: cv2.GaussianBlur(photo, (0, 0), 7), "blurred"),
+        (
+            lambda photo: (
+                cv2.GaussianBlur(photo, (0, 0), 7)
+                + np.random.default_rng(0).normal(0, 3, photo.shape)
+            ),
+            "blurred",
+        ),
         (lambda photo: cv2.blur(photo, (31, 1)), "blurred"),
         (lambda photo: photo * 0.3 + 140, "fogged"),
         (lambda photo: photo[:4, :4], "too small"),
@@ -64,7 +70,7 @@ def test_only_a_repeated_frame_repeats_its_digest():
 )
 def test_real_photos_pass(shared_data, pattern):
     paths = sorted(shared_data.glob(pattern))
-    photos = [shrunk(cv2.imread(str(path)), 512) for path in paths[:: len(paths) // 25 + 1]]
+    photos = [shrunk(cv2.imread(str(path)), 512) for path in paths[:: len(paths) // 80 + 1]]
     assert {checks.photo_problem(photo) for photo in photos} == {None}
 
 
