@@ -21,13 +21,13 @@ def plan(folder, config, *arguments):
 
 def test_it_writes_labels_that_training_reads_and_leaves_references_out(tmp_path):
     config = "grid: {rows: 5, columns: 5}\nplants: [{id: C03, reference: true}]"
-    output = plan(tmp_path, config, "--start", "2026-09-01")
+    output = plan(tmp_path, config, "--start", "2020-09-01")
     labels = read_labels(tmp_path).by_plant
     assert Counter(label.name for label in labels.values()) == dict.fromkeys("ABCD", 6)
-    assert {label.since for label in labels.values()} == {date(2026, 9, 4)}
+    assert {label.since for label in labels.values()} == {date(2020, 9, 4)}
     assert "C03" not in labels
-    assert "2026-09-03  Start the treatments" in output
-    assert "2026-09-17  Last round" in output
+    assert "2020-09-03  Start the treatments" in output
+    assert "2020-09-17  Last round" in output
 
 
 def test_the_seed_that_it_prints_repeats_the_draw(tmp_path):
@@ -52,6 +52,11 @@ def test_a_trial_that_could_not_pass_is_refused(tmp_path):
     with pytest.raises(InputError, match="add 12 or more"):
         plan(tmp_path, "grid: {rows: 3, columns: 4}")
     assert not (tmp_path / "labels.csv").exists()
+
+
+def test_a_mistyped_year_is_refused(tmp_path):
+    with pytest.raises(InputError, match="check the year"):
+        plan(tmp_path, "grid: {rows: 4, columns: 8}", "--start", "9026-09-01")
 
 
 def test_with_no_pots_it_only_advises(tmp_path):

@@ -46,7 +46,10 @@ def command(
     from edge.state_folder import StateFolder
 
     config = find_config(config_file)
-    first = start.date() if start else datetime.now(config.zone()).date() + timedelta(1)
+    today = datetime.now(config.zone()).date()
+    first = start.date() if start else today + timedelta(1)
+    if (first - today).days > 365:
+        raise InputError(f"--start {first} is more than a year away: check the year")
     calendar = trial.Calendar.starting(first, config.vote_days)
     fewest, advised = (
         trial.fewest_per_treatment(treatments),

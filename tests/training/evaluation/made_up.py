@@ -1,16 +1,14 @@
 """A trial and a bundle's ballots with no pictures behind them, so every score is known."""
 
 from collections import defaultdict
-from datetime import datetime
-from pathlib import Path
 
-from edge.observation import Observation
 from edge.stress.bundle import Bundle
 from edge.stress.manifest import Manifest, Model, Provenance
 from edge.stress.paper_pictures import MaskedPhoto, MaskedThermal
 from edge.stress.vote import Ballot
+from tests.training.made_up import sample
 from training.classes import ordered_classes
-from training.dataset import Dataset, Sample
+from training.dataset import Dataset
 
 
 def trial(labels="ABCD", each=4, days=10, before=3):
@@ -19,11 +17,8 @@ def trial(labels="ABCD", each=4, days=10, before=3):
         for plant in (f"{labels[treatment]}{number}" for number in range(each)):
             for day in range(days):
                 warmth = 30.0 + day + treatment * (day >= before)
-                seen = Observation(plant=plant, taken=datetime(2026, 9, 1 + day), canopy_c=warmth)
-                samples.append(
-                    Sample(plant, plant, treatment, day - before, seen, (0, "", seen.day), Path())
-                )
-                mornings[samples[-1].morning].append(seen)
+                samples.append(sample(plant, treatment, day, onset=before, canopy_c=warmth))
+                mornings[samples[-1].morning].append(samples[-1].observation)
     return Dataset(ordered_classes(labels, ",".join(labels)), samples, mornings, ("trial",), True)
 
 
@@ -59,12 +54,12 @@ def ballots(dataset, **answers):
     """Each answer gives a model's class for a sample, or None for silence."""
     classes = range(len(dataset.classes))
     return {
-        sample: Ballot(
+        seen: Ballot(
             {
-                name: tuple(float(index == answer(sample)) for index in classes)
+                name: tuple(float(index == answer(seen)) for index in classes)
                 for name, answer in answers.items()
-                if answer(sample) is not None
+                if answer(seen) is not None
             }
         )
-        for sample in dataset.samples
+        for seen in dataset.samples
     }

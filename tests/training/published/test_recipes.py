@@ -53,7 +53,7 @@ def test_edge_capture_casts_the_votes_that_were_evaluated(job, dataset, split, r
     assert sum(last["votes"].values()) == len(plant) * (rgb.weight + thermal.weight)
 
 
-def test_the_lstm_learns_from_stored_features_and_resumes(
+def test_the_lstm_reads_stored_features_and_resumes(
     job, dataset, split, recording, tmp_path, monkeypatch
 ):
     work = job("chickpea", size="64x64", views=1, epochs=40)
@@ -69,7 +69,7 @@ def test_the_lstm_learns_from_stored_features_and_resumes(
     }
 
     monkeypatch.setattr(chickpea, "AUGMENTATION", None)  # a second pass over the photos would fail
-    assert train_bundles(work)[0].files == bundle.files
+    assert np.array_equal(shares(train_bundles(work)[0], dataset, split.train, "lstm"), int8)
 
 
 def test_the_single_image_cnn_is_fine_tuned_and_exported(job, dataset, split):
