@@ -9,7 +9,7 @@ MAGIC = b"\xff\xd8\xff"
 END_OF_IMAGE = b"\xff\xd9"
 CUT_SHORT = "it is cut short or damaged"
 
-_START_OF_SCAN, _APP1, _FILL = 0xDA, 0xE1, 0xFF
+_PROGRESSIVE_FRAME, _START_OF_SCAN, _APP1, _FILL = 0xC2, 0xDA, 0xE1, 0xFF
 _START_OF_FRAME = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MAX_SEGMENTS = 10_000
 
@@ -17,6 +17,7 @@ _MAX_SEGMENTS = 10_000
 class JpegHeader(NamedTuple):
     width: int
     height: int
+    progressive: bool
     exif: bytes
     radiometric: bool  # FLIR's temperatures are inside
     length: int  # where the pixels start
@@ -24,7 +25,8 @@ class JpegHeader(NamedTuple):
 
 def read_header(stream: BinaryIO) -> JpegHeader:
     width = height = 0
-    exif, radiometric, position = b"", False, 2
+    progressive = radiometric = False
+    exif, position = b"", 2
     for _ in range(_MAX_SEGMENTS):
         stream.seek(position)
         segment = stream.read(9)
@@ -35,9 +37,10 @@ def read_header(stream: BinaryIO) -> JpegHeader:
             position += 1
             continue
         if marker == _START_OF_SCAN and width and height:
-            return JpegHeader(width, height, exif, radiometric, position)
+            return JpegHeader(width, height, progressive, exif, radiometric, position)
         if marker in _START_OF_FRAME:
             height, width = struct.unpack_from(">HH", segment, 5)
+            progressive = marker == _PROGRESSIVE_FRAME
         elif marker == _APP1 and segment.endswith(b"FLIR\0"):
             radiometric = True
         elif marker == _APP1 and segment.endswith(b"Exif\0"):

@@ -14,7 +14,7 @@ from edge.recordings.files import check_size, read_limited
 
 MAX_FILE_MB = 200
 MAX_JPEG_MEGAPIXELS = 250
-MAX_OTHER_MEGAPIXELS = 65  # these cannot be decoded at a reduced size
+MAX_OTHER_MEGAPIXELS = 65  # these, and progressive JPEGs, need memory for every pixel
 
 _JPEG_FLAGS = {
     8: cv2.IMREAD_REDUCED_COLOR_8,
@@ -45,7 +45,7 @@ def _reduction(size: tuple[int, int], long_side: int) -> int:
 def _decode_jpeg(data: bytes, long_side: int) -> Photo:
     header = jpeg.read_header(io.BytesIO(data))
     width, height = header.width, header.height
-    check_size(width, height, MAX_JPEG_MEGAPIXELS)
+    check_size(width, height, MAX_OTHER_MEGAPIXELS if header.progressive else MAX_JPEG_MEGAPIXELS)
     # The decoder would paint the missing rows grey and say nothing.
     if data.rfind(jpeg.END_OF_IMAGE, header.length) < 0:
         raise InputError(jpeg.CUT_SHORT)

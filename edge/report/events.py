@@ -46,6 +46,7 @@ class Event:
 class Events:
     def __init__(self, path: Path | None) -> None:
         self._by_subject: defaultdict[str, dict[date, Event]] = defaultdict(dict)
+        self.days: list[date] = []
         if path is None or not path.exists() or not path.stat().st_size:
             return
         rows = read_rows(path, _COLUMNS, _HEADER_HELP)
@@ -56,16 +57,13 @@ class Events:
             if when is None:
                 raise row.error("the date is empty; fill it in or remove the row")
             dated.append((when[0], when[1] or time(), row))
+        self.days = sorted({day for day, _, _ in dated})
         for day, _, row in sorted(dated, key=lambda entry: entry[:2]):
             subject = row.cells.get("plant", "")
             days = self._by_subject["" if subject.lower() in _EVERY_PLANT else subject]
             note = " ".join(row.cells.get("note", "").split())
             event = Event(_amount(row, "water_ml"), _amount(row, "weight_g"), note)
             days[day] = days.get(day, Event()).followed_by(event)
-
-    @property
-    def days(self) -> set[date]:
-        return {day for days in self._by_subject.values() for day in days}
 
     def strangers(self, plants: dict[str, Plant]) -> list[str]:
         """Names in the file that are neither a plant nor a group."""

@@ -14,16 +14,16 @@ from urllib.parse import quote
 import jinja2
 
 from edge.errors import InputError
+from edge.payloads import State
 from edge.recordings.files import replacing
 from edge.report import charts, layout, pictures, words
 from edge.report.events import Events
 from edge.report.palette import LOOKS
-from edge.report.plant_view import CHART_DAYS, PlantViews
+from edge.report.plant_view import CHART_DAYS, PLANTS_IN_FULL, PlantViews
 from edge.scene import Plant
 from edge.store import history, notes
-from edge.stress.summary import worst_first
+from edge.stress.summary import URGENCY
 
-PICTURED_PLANTS = 130  # the most urgent; pictures are most of the page's size
 MAX_CAUSES, FILES_PER_CAUSE = 50, 200
 
 
@@ -61,7 +61,7 @@ def write_report(db: sqlite3.Connection, rig: str, path: Path, events_file: Path
 
 
 def _contents(db: sqlite3.Connection, events_file: Path | None) -> dict[str, Any]:
-    plants, states = history.plants(db), worst_first(history.latest_states(db))
+    plants, states = history.plants(db), sorted(history.latest_states(db), key=_urgency)
     day = max((state.date for state in states), default=None)
     health = notes.HEALTH.get(db)
     events, warnings = _events(events_file, plants)
@@ -70,14 +70,14 @@ def _contents(db: sqlite3.Connection, events_file: Path | None) -> dict[str, Any
     faults = [
         a.message for a in alerts if a.plant is None and (not health or a.event == "references_dry")
     ]
-    references = [state for state in states if state.reference]
-    views = PlantViews(db, plants, states[:PICTURED_PLANTS], references, events)
     unknown: dict[str, list[str]] = {}
     for state in states:
         if state.stressed is None:
             unknown.setdefault(state.reason, []).append(state.plant)
     return {
         "day": day,
+        # A replay is about the past, so it is only as old as the page.
+        "fresh_on": day if health and day else date.today(),
         "headline": words.headline(states),
         "states": states,
         "by_name": {state.plant: state for state in states},
@@ -90,10 +90,16 @@ def _contents(db: sqlite3.Connection, events_file: Path | None) -> dict[str, Any
         "health": health,
         "warnings": [*(health.problems if health else ()), *faults, *warnings],
         "causes": _causes(history.skipped(db)),
-        "views": views,
-        "pictured": PICTURED_PLANTS,
+        "views": PlantViews(db, plants, states, events),
+        "plants_in_full": PLANTS_IN_FULL,
         "scale_colours": pictures.scale_colours(),
     }
+
+
+def _urgency(state: State) -> tuple[int, float, str]:
+    """Among thirsty plants at one level, the warmest comes first."""
+    warmth = state.above_reference_c or state.cwsi or state.above_bench_c or 0
+    return URGENCY.index(state.stress), -warmth if state.stressed else 0, state.plant
 
 
 def _events(path: Path | None, plants: dict[str, Plant]) -> tuple[Events, list[str]]:
@@ -103,7 +109,7 @@ def _events(path: Path | None, plants: dict[str, Plant]) -> tuple[Events, list[s
     except InputError as error:
         return Events(None), [f"Events are left out: {error}"]
     if strangers := events.strangers(plants):
-        return events, [f"events.csv names plants that are not here: {', '.join(strangers[:8])}"]
+        return events, [f"The events name plants that are not here: {', '.join(strangers[:8])}"]
     return events, []
 
 

@@ -7,27 +7,40 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from edge.report.thumbnails import ThermalCrop, to_jpeg
-from edge.vision.masks import quantiles
+from edge.frames import Pixels
+from edge.report.thumbnails import PHOTO_SIDE, ThermalCrop, to_jpeg
+from edge.vision.masks import quantiles, resized
 from edge.vision.overlay import false_colour, outlined
+
+SMALL_SIDE = 96
+WHITE = (255, 255, 255)
 
 Scale = tuple[int, int]  # °C at the dark and bright ends
 
 
-def address(jpeg: bytes) -> str:
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
+def photo_picture(jpeg: bytes, small: bool) -> str:
+    if small:
+        half = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_REDUCED_COLOR_2)
+        jpeg = _small_jpeg(resized(np.asarray(half), SMALL_SIDE, SMALL_SIDE))
+    return _address(jpeg)
 
 
-def small_photo(jpeg: bytes) -> str:
-    half = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_REDUCED_COLOR_2)
-    return address(to_jpeg(np.asarray(half), quality=50))
-
-
-def thermal_picture(crop: ThermalCrop, scale: Scale | None, side: int) -> str:
+def thermal_picture(crop: ThermalCrop, scale: Scale | None, small: bool) -> str:
     """Raw counts have no place on the shared scale, so they use their own."""
-    values = np.asarray(cv2.resize(crop.thermal.values, (side, side)), np.float32)
-    pixels = false_colour(values, scale if crop.thermal.celsius else None)
-    return address(to_jpeg(outlined(pixels, crop.mask, (255, 255, 255)), quality=60))
+    side = SMALL_SIDE if small else PHOTO_SIDE
+    values = resized(crop.thermal.values, side, side)
+    pixels = outlined(
+        false_colour(values, scale if crop.thermal.celsius else None), crop.mask, WHITE
+    )
+    return _address(_small_jpeg(pixels) if small else to_jpeg(pixels, 60, most_bytes=6000))
+
+
+def _small_jpeg(pixels: Pixels) -> bytes:
+    return to_jpeg(pixels, 50, most_bytes=2400)
+
+
+def _address(jpeg: bytes) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
 
 
 def shared_scale(crops: Iterable[ThermalCrop]) -> Scale | None:

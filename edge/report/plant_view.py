@@ -12,11 +12,13 @@ from edge.payloads import State
 from edge.report import charts, pictures
 from edge.report.charts import Chart, Days, Series
 from edge.report.events import Event, Events
-from edge.report.thumbnails import PHOTO_SIDE, ThermalCrop, unpack_thermal
+from edge.report.thumbnails import ThermalCrop, unpack_thermal
 from edge.scene import Plant
 from edge.store import history
 from edge.verdict import Stress
 
+# Pictures are most of the page, so on a large bench the most urgent plants get the most.
+PLANTS_IN_FULL, PLANTS_WITH_PICTURES = 125, 500
 CHART_DAYS, BRIEF_CHART_DAYS = 200, 21
 STRIP_PICTURES, STRIP_RECENT = 18, 7
 EVENTS_LISTED = 8
@@ -44,41 +46,38 @@ class PlantViews:
         self,
         db: sqlite3.Connection,
         plants: dict[str, Plant],
-        pictured: Sequence[State],
-        references: Sequence[State],
+        states: Sequence[State],  # the most urgent first
         events: Events,
     ) -> None:
         self._db, self._plants, self._events = db, plants, events
-        self._event_days = sorted(events.days)
-        self._pictured = {state.plant for state in pictured}
-        self._reference_covers = self._median_covers(references)
-        self.scale = pictures.shared_scale(filter(None, map(self._thermal, pictured)))
+        self._rank = {state.plant: rank for rank, state in enumerate(states)}
+        self._reference_covers = self._median_covers([s for s in states if s.reference])
+        self.scale = pictures.shared_scale(filter(None, map(self._thermal, states)))
 
     def small_picture(self, state: State) -> str | None:
-        if state.plant not in self._pictured:
+        if self._rank[state.plant] >= PLANTS_IN_FULL:
             return None
-        if photo := history.pictures(self._db, state.plant, state.date)[0]:
-            return pictures.small_photo(photo)
+        if photo := self._thumbnails(state)[0]:
+            return pictures.photo_picture(photo, small=True)
         crop = self._thermal(state)
-        return pictures.thermal_picture(crop, self.scale, PHOTO_SIDE // 2) if crop else None
+        return pictures.thermal_picture(crop, self.scale, small=True) if crop else None
 
     def view(self, state: State) -> PlantView:
-        plant, in_full = self._plants[state.plant], state.plant in self._pictured
+        plant, in_full = self._plants[state.plant], self._rank[state.plant] < PLANTS_IN_FULL
         since = state.date - timedelta((CHART_DAYS if in_full else BRIEF_CHART_DAYS) - 1)
         past = list(history.plant_days(self._db, plant.id, since))
         states = [day for day, _ in past]
         days = Days(states[0].date, states[-1].date)
-        logged = {day: event for day in self._event_days if (event := self._events.on(plant, day))}
+        logged = {day: event for day in self._events.days if (event := self._events.on(plant, day))}
         charted = {day: event for day, event in logged.items() if days.first <= day <= days.last}
-        photo = history.pictures(self._db, plant.id, state.date)[0] if in_full else None
-        crop = self._thermal(state) if in_full else None
+        photo, crop = self._thumbnails(state)[0], self._thermal(state)
         shown = _spread([day for day, seen in past if seen]) if in_full and len(past) > 1 else []
         found = (_warmth(days, states), self._growth(days, states, plant), _weight(days, charted))
         return PlantView(
             state=state,
             seen=past[-1][1],
-            photo=pictures.address(photo) if photo else None,
-            thermal=pictures.thermal_picture(crop, self.scale, PHOTO_SIDE) if crop else None,
+            photo=pictures.photo_picture(photo, not in_full) if photo else None,
+            thermal=pictures.thermal_picture(crop, self.scale, not in_full) if crop else None,
             thermal_in_degrees=bool(crop and crop.thermal.celsius),
             strip=[(day, self.small_picture(day)) for day in shown],
             days=days,
@@ -88,8 +87,13 @@ class PlantViews:
             events=list(logged.items())[: -1 - (EVENTS_LISTED if in_full else 2) : -1],
         )
 
+    def _thumbnails(self, state: State) -> tuple[bytes | None, bytes | None]:
+        if self._rank[state.plant] >= PLANTS_WITH_PICTURES:
+            return None, None
+        return history.pictures(self._db, state.plant, state.date)
+
     def _thermal(self, state: State) -> ThermalCrop | None:
-        packed = history.pictures(self._db, state.plant, state.date)[1]
+        packed = self._thumbnails(state)[1]
         return unpack_thermal(packed) if packed else None
 
     def _median_covers(self, references: Sequence[State]) -> dict[tuple[str, date], float]:

@@ -28,14 +28,19 @@ def thumbnails(frames: PlantFrames) -> tuple[bytes | None, bytes | None]:
     """An outlined JPEG, and a thermal crop that keeps its degrees."""
     photo = photo_thumbnail(frames, PHOTO_SIDE)
     return (
-        None if photo is None else to_jpeg(photo, quality=68),
+        None if photo is None else to_jpeg(photo, 68, most_bytes=11_000),
         None if frames.thermal is None else _pack_thermal(frames.thermal, frames.thermal_mask),
     )
 
 
-def to_jpeg(pixels: Pixels, quality: int) -> bytes:
-    options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
-    return cv2.imencode(".jpg", pixels, options)[1].tobytes()
+def to_jpeg(pixels: Pixels, quality: int, most_bytes: int) -> bytes:
+    """A busy picture loses quality rather than growing, which bounds the page and the store."""
+    while True:
+        options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+        jpeg = cv2.imencode(".jpg", pixels, options)[1].tobytes()
+        if len(jpeg) <= most_bytes or quality < 10:
+            return jpeg
+        quality = quality * 2 // 3
 
 
 def _pack_thermal(thermal: Thermal, mask: Mask | None) -> bytes:
@@ -45,7 +50,7 @@ def _pack_thermal(thermal: Thermal, mask: Mask | None) -> bytes:
     leaf = np.zeros_like(grey) if mask is None else thumbnail(as_bytes(mask), mask, THERMAL_SIDE)
     bits = zlib.compress(np.packbits(leaf).tobytes(), 1)
     header = _HEADER.pack(_VERSION, thermal.celsius, low, high, len(bits))
-    return header + bits + to_jpeg(grey, quality=85)
+    return header + bits + to_jpeg(grey, 85, most_bytes=4000)
 
 
 def unpack_thermal(data: bytes) -> ThermalCrop | None:

@@ -25,6 +25,6 @@ def command(file: str, config_file: Path | None) -> None:
 
     state = StateFolder(find_config(config_file))
     with closing(state.connect_existing()) as db:
-        write_csv(db, sys.stdout if file == "-" else Path(file), state.events_file())
+        write_csv(db, sys.stdout if file == "-" else Path(file), state.events)
     if file != "-":
         note(f"The history is in {file}")

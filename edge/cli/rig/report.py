@@ -25,5 +25,5 @@ def command(file: Path | None, config_file: Path | None) -> None:
     config, file = find_config(config_file), file or Path("report.html")
     state = StateFolder(config)
     with closing(state.connect_existing()) as db:
-        write_report(db, config.rig, file, state.events_file())
+        write_report(db, config.rig, file, state.events)
     note(f"The report is in {file}")

@@ -3,9 +3,7 @@ const warning = document.getElementById("old");
 function checkAge() {
   const days = Math.floor((Date.now() - new Date(warning.dataset.day + "T00:00")) / 864e5);
   warning.hidden = days < 2;
-  warning.querySelector("b").textContent = days + " days old.";
+  warning.querySelector("b").textContent = "This report is " + days + " days old.";
 }
-if (warning) {
-  checkAge();
-  document.addEventListener("visibilitychange", checkAge);
-}
+checkAge();
+document.addEventListener("visibilitychange", checkAge);
