@@ -185,8 +185,7 @@ class Daemon:
             return
         state = self._state
         try:
-            events = state.events if state.events.is_file() else None
-            write_report(self._db, self._config.rig, state.report, events)
+            write_report(self._db, self._config.rig, state.report, state.events)
             if state.shared_report:
                 write_atomically(state.shared_report, state.report.read_bytes())
             self._faults.set("report", None)

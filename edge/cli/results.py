@@ -75,7 +75,6 @@ def finish(options: Options, pipeline: Pipeline, days: Iterable[date], events: P
             err=True,
         )
 
-    events = events if events and events.is_file() else None
     try:
         if options.report:
             from edge.report.page import write_report

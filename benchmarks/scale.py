@@ -1,0 +1,122 @@
+"""Every command on a small and a large simulated input, and refusals under a memory cap.
+
+python -m benchmarks.scale [--train]
+
+Frames are small (320x240 photos, 160x120 thermal), so that costs that grow with the number of
+plants, days or files stand out. --train adds fit and evaluate.
+"""
+
+import argparse
+import contextlib
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from benchmarks.measure import machine, measure, ours
+
+SHAPES = {"small": (24, 7), "many days": (24, 170), "many plants": (1200, 4)}
+CAP_BYTES = 1_000_000_000  # of address space, which libraries reserve far more of than they use
+
+
+def in_child(function, *arguments):
+    with ProcessPoolExecutor(1) as child:
+        return child.submit(function, *arguments).result()
+
+
+def write(folder, plants, days):
+    from edge.simulator.camera import Optics
+    from edge.simulator.recording import write_recording
+
+    optics = Optics(photo_size=(320, 240), thermal_size=(160, 120))
+    write_recording(folder, plants, days, seed=41, truth=False, optics=optics)
+
+
+def show(name, run, units=None):
+    each = f"{run.seconds / units * 1000:7.2f} ms a plant-day" if units else ""
+    print(f"  {name:22} {run.seconds:7.2f} s {run.peak_mb:5.0f} MB {each}", flush=True)
+
+
+def bench(scratch, port, plants, days):
+    frames, config, units = scratch / "frames", scratch / "rig.yaml", plants * days
+    in_child(write, frames, plants, days)
+    config.write_text(
+        f"rig: {scratch.name}\nstate_dir: state\nmqtt: {{host: 127.0.0.1, port: {port}}}\n"
+    )
+    judge, rig = [frames, "--models=demo", "--reference=A01,A02,A03,A04"], ["--config", config]
+    show("replay", ours("edge-capture", "--dry-run", *judge), units)
+    show("take in and publish", ours("edge-capture", *judge, *rig), units)
+    show("the same again", ours("edge-capture", *judge, *rig), units)
+    show("report", ours("edge-rig", "report", *rig), units)
+    print(f"  {'':22} {(scratch / 'state/report.html').stat().st_size / 1e6:7.1f} MB of HTML")
+    show("export", ours("edge-rig", "export", *rig), units)
+    show("status", ours("edge-rig", "status", *rig))
+
+
+def write_oversized(folder):
+    import cv2
+    import numpy as np
+
+    (folder / "frames").mkdir()
+    cv2.imwrite(str(folder / "frames/wide.png"), np.zeros((20_000, 20_000), np.uint8))
+    for name in ("frames/heavy.jpg", "frames/heavy.csv", "heavy.yaml"):
+        with (folder / name).open("wb") as file:
+            file.write(b"\xff\xd8\xff" if name.endswith("jpg") else b"1,2\n")
+            file.truncate(4_000_000_000)
+    plants = "".join(f"- id: P{n}\n" for n in range(20_000))
+    (folder / "crowded.yaml").write_text(f"rig: r\nplants:\n{plants}")
+
+
+def refusals(folder):
+    in_child(write_oversized, folder)
+    rig = "prlimit", f"--as={CAP_BYTES}", Path(sys.executable).with_name("edge-rig")
+    for name, arguments in {
+        "400-megapixel PNG": ("inspect", folder / "frames/wide.png"),
+        "4 GB JPEG": ("inspect", folder / "frames/heavy.jpg"),
+        "4 GB table": ("inspect", folder / "frames/heavy.csv"),
+        "4 GB config": ("status", "--config", folder / "heavy.yaml"),
+        "20,000 plants": ("status", "--config", folder / "crowded.yaml"),
+    }.items():
+        show(name, run := measure(*rig, *arguments, codes=(2,)))
+        print(f"    {run.output.strip().replace(str(folder), '')}")
+
+
+def training(scratch, plants, days, *, fit):
+    trial, bundle, units = scratch / "trial", scratch / "bundle", plants * days
+    size = f"--plants={plants}", f"--days={days}"
+    show("simulate", ours("edge-train", "simulate", trial, *size), units)
+    if fit:
+        show("fit", ours("edge-train", "fit", trial, "--out", bundle), units)
+        scored = ours("edge-train", "evaluate", trial, "--models", bundle, "--out", scratch / "e")
+        show("evaluate", scored, units)
+
+
+def main():
+    from tests.broker import Broker
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--train", action="store_true")
+    options = parser.parse_args()
+    print(f"Simulated, on {machine()}")
+    with contextlib.ExitStack() as held:
+
+        def scratch():
+            return Path(held.enter_context(tempfile.TemporaryDirectory(prefix="rig")))
+
+        for name in ("edge-capture", "edge-rig", "edge-train"):
+            show(f"{name} --help", ours(name, "--help"))
+        print("Refusals")
+        refusals(scratch())
+        broker = Broker(scratch())
+        broker.start()
+        held.callback(broker.stop)
+        for name, (plants, days) in SHAPES.items():
+            print(f"{name}: {plants} plants, {days} days")
+            bench(scratch(), broker.port, plants, days)
+        for plants, days in (40, 10), (120, 17):
+            print(f"trial: {plants} plants, {days} days")
+            training(scratch(), plants, days, fit=options.train)
+
+
+if __name__ == "__main__":
+    main()
