@@ -20,7 +20,6 @@ from edge.vision.masks import (
     quantiles,
     resized,
     rim,
-    shrunk,
     window,
 )
 from edge.vision.ownership import MARGIN, Claim, claim
@@ -29,7 +28,7 @@ from edge.vision.placement import middle
 SIDE = 160
 THRESHOLDS = (0.1, 0.16, 0.25, 0.38, 0.55)  # shares of the strongest contrast near the middle
 FEWEST_BAYS = 3  # gaps between leaves; a pot with a tag has two
-SMOOTHEST = 125  # degrees of outline with no such gap; more is the rim of a pot
+SMOOTHEST = 100  # degrees of outline with no such gap; more is the rim of a pot
 ROUNDEST = 0.5  # the share of the circle around a plant that its leaves reach
 SPARSEST = 0.2  # the share of that circle's area that they fill; less is a pipe or a row
 FURTHEST = 0.28  # from the middle, as a share of the frame's long side
@@ -42,7 +41,9 @@ def find_silhouette(values: Floats, place: Region) -> Claim | None:
     crop = values[around]
     if min(crop.shape) < SMALLEST_SIDE:
         return None
-    small = np.asarray(cv2.medianBlur(shrunk(crop, SIDE), 3), np.float32)
+    ratio = min(SIDE / max(crop.shape), 2)
+    small = resized(crop, round(ratio * crop.shape[1]), max(round(ratio * crop.shape[0]), 1))
+    small = np.asarray(cv2.medianBlur(small, 3), np.float32)
     contrast = small - _background(small)
     slopes = np.abs(gradient(small))
     strongest = quantiles(np.abs(contrast[window((0.2, 0.2, 0.6, 0.6), small.shape)]), 0.98)[0]

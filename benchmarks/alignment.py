@@ -1,0 +1,149 @@
+"""How close the canopy temperature comes to the truth, on simulated pairs.
+
+    python -m benchmarks.alignment [--pairs 200]
+
+Where PlantCV is installed, it runs beside ours. It has no automatic registration, so it gets its
+only unattended way: its photo mask (Lab a, Otsu, fill 50) stretched over the thermal frame.
+"""
+
+import argparse
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+
+import cv2
+import numpy as np
+
+from edge.frames import Capture, Photo
+from edge.scene import Alignment, Plant, Scene
+from edge.simulator.bench import Bench
+from edge.simulator.camera import Camera, Optics, Pair
+from edge.simulator.design import Design
+from edge.vision.calibrate import calibrate
+from edge.vision.masks import JUDGED, shrunk
+from edge.vision.observe import observe, photo_side
+
+FIRST_SEED = 9000  # thresholds were chosen on seeds below 1000
+CLOSE_C = 0.2
+PAIRS_PER_RIG = 10
+PLANT = [Plant(id="plant")]
+THERMAL_SIZES = ((384, 288), (160, 120), (640, 512), (384, 288), (80, 60))
+FLOOR_SHIFTS_C = (0, -5, 0, -12)  # leaves cooler than the floor, about as warm, and warmer
+
+
+@dataclass(frozen=True)
+class Case:
+    capture: Capture
+    truth_c: float
+    scene: Scene = Scene()  # noqa: RUF009
+
+
+def true_canopy_c(pair: Pair) -> float:
+    """The mean over every leaf pixel in the thermal frame, before blur and noise."""
+    leaves = pair.true_thermal[pair.thermal_labels == JUDGED]
+    return float(leaves.mean()) + pair.moments[0].camera_offset_c
+
+
+def shoot(n: int, optics: Optics, alignment: Alignment | None = None, other: int = 0) -> Pair:
+    rig = n // PAIRS_PER_RIG
+    design = Design(plants=12, seed=FIRST_SEED + rig, floor_shift_c=FLOOR_SHIFTS_C[rig % 4])
+    bench = Bench(design)
+    return Camera(bench, optics).shoot(bench.ids[(n + other) % 12], n * 7 % 17, alignment=alignment)
+
+
+def hand_held_pair(n: int, other: int = 0) -> Pair:
+    random = np.random.default_rng([FIRST_SEED, n])
+    x, y = random.uniform(0.35, 0.65, 2).tolist()
+    width = 2 ** random.uniform(-1, 1)
+    alignment = Alignment(x=x, y=y, width=width, degrees=random.uniform(-10, 10))
+    gap = (300, 420) if n % 3 == 0 else (430, 600)
+    return shoot(n, Optics(thermal_size=THERMAL_SIZES[n % 5], gap=gap), alignment, other)
+
+
+def hand_held(count: int) -> Iterator[Case]:
+    for pair in map(hand_held_pair, range(count)):
+        yield Case(pair.capture, true_canopy_c(pair))
+
+
+def calibrated(count: int, narrower: Callable[[int], float]) -> Iterator[Case]:
+    """Each rig is calibrated on three other plants, and its cameras shake by 1 % afterwards."""
+    for rig in range(count // PAIRS_PER_RIG):
+        times = narrower(rig)
+        size = (640, 480) if times == 1 else (2000, 1500)
+        alignment = Alignment(x=0.5 + 0.05 / times, y=0.5, width=1 / times, degrees=rig % 9 - 4)
+        optics = Optics(photo_size=size, zoom_out=times, alignment=alignment, jitter=0.01)
+        first = rig * PAIRS_PER_RIG
+        steady = replace(optics, jitter=0.002)
+        setting_up = [shoot(first + n, steady, other=6).capture for n in range(3)]
+        scene = Scene(alignment=calibrate(setting_up).alignment)
+        for n in range(first, first + PAIRS_PER_RIG):
+            pair = shoot(n, optics)
+            photo = Photo(shrunk(pair.photo, max(photo_side(PLANT, scene), 640)), size)
+            yield Case(replace(pair.capture, photo=photo), true_canopy_c(pair), scene)
+
+
+def thermal_alone(count: int) -> Iterator[Case]:
+    for case in hand_held(count):
+        yield replace(case, capture=replace(case.capture, photo=None))
+
+
+def mismatched(count: int) -> Iterator[Case]:
+    """The photo of one plant, and the thermal frame of another clone of the same age."""
+    for n in range(count):
+        pair, other = hand_held_pair(n), hand_held_pair(n, other=5)
+        yield Case(replace(pair.capture, thermal=other.capture.thermal), true_canopy_c(other))
+
+
+def ours(case: Case) -> float | None:
+    return observe(case.capture, PLANT, case.scene).sightings[0].observation.canopy_c
+
+
+def plantcv(case: Case) -> float | None:
+    from plantcv import plantcv as pcv
+
+    values, photo = case.capture.thermal.values, case.capture.photo
+    if photo:
+        mask = pcv.fill(pcv.threshold.otsu(pcv.rgb2gray_lab(photo.pixels, "a"), "dark"), 50)
+        mask = pcv.transform.resize(mask, values.shape[::-1], interpolation="nearest")
+    else:
+        mask = pcv.fill(pcv.threshold.otsu(pcv.transform.rescale(values), "dark"), 50)
+    return float(values[mask > 0].mean()) if mask.any() else None
+
+
+def report(name: str, cases: Iterator[Case]) -> None:
+    methods = {"ours": ours} | ({"PlantCV": plantcv} if find_spec("plantcv") else {})
+    errors = {method: [] for method in methods}
+    seconds = {method: [] for method in methods}
+    for case in cases:
+        for method, measure in methods.items():
+            start = time.process_time()
+            found = measure(case)
+            seconds[method].append(time.process_time() - start)
+            errors[method].append(np.nan if found is None else abs(found - case.truth_c))
+    for method, values in errors.items():
+        error = np.array(values)
+        shares = error <= CLOSE_C, np.isnan(error), error > CLOSE_C, error > 1
+        cells = " | ".join(f"{100 * share.mean():.1f}" for share in shares)
+        cost = 1000 * np.median(seconds[method])
+        print(f"| {name} | {method} | {error.size} | {cells} | {cost:.0f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pairs", type=int, default=200)
+    pairs = parser.parse_args().pairs
+    cv2.setNumThreads(1)
+    print(
+        "| Pairs | Method | N | Within 0.2 °C, % | Refused, % | Wrong, % | By over 1 °C, % | CPU ms |"
+    )
+    print("|---" * 8 + "|")
+    report("Hand-held", hand_held(pairs))
+    report("Fixed rig", calibrated(pairs, lambda rig: 1))
+    report("Fixed rig, 3 to 7 times", calibrated(pairs // 2, lambda rig: 7 - rig % 5))
+    report("Thermal frame alone", thermal_alone(pairs))
+    report("Mismatched", mismatched(pairs))
+
+
+if __name__ == "__main__":
+    main()
