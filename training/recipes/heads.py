@@ -41,7 +41,7 @@ def train_head(
 
     def batch(rows: NDArray[np.int_], random: np.random.Generator) -> Batch:
         tables, labels = tell(parts, len(rows), days, recovers, random)
-        return tuple(head_inputs(tables, picture_days)), labels
+        return head_inputs(tables, picture_days), labels
 
     typical, labels = batch(np.arange(2000), np.random.default_rng([seed, SCHEDULE.epochs]))
     inputs = [keras.Input(part.shape[1:]) for part in typical]
@@ -49,7 +49,7 @@ def train_head(
     x = keras.layers.Dense(48, activation="relu")(x)
     x = keras.layers.Dense(32, activation="relu")(x)
     shares = keras.layers.Dense(len(parts.effect), activation="softmax")(x)
-    head = keras.Model(tuple(inputs), shares, name=name)
+    head = keras.Model(inputs if len(inputs) > 1 else inputs[0], shares, name=name)
     steps = SCHEDULE.epochs * STORIES_PER_EPOCH // SCHEDULE.batch_size
     rate = keras.optimizers.schedules.CosineDecay(8e-3, steps)
     head.compile(keras.optimizers.AdamW(rate, weight_decay=0.05), "sparse_categorical_crossentropy")
