@@ -65,7 +65,7 @@ def _decode_other(data: bytes, long_side: int) -> Photo:
         if pictures.is_deep_grey(picture):
             raise InputError("it holds one channel of measurements, not a photo")
         picture.load()  # which turns a TIFF upright
-        if picture.getexif().get(_ORIENTATION, 1) != 1:
+        if picture.format != "TIFF" and picture.getexif().get(_ORIENTATION, 1) != 1:
             picture = ImageOps.exif_transpose(picture) or picture
         width, height = picture.size
         step = _reduction(picture.size, long_side)

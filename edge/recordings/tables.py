@@ -35,9 +35,8 @@ def parse_table(data: bytes) -> tuple[Numbers, bool]:
         raise InputError(NOT_A_TABLE)
     probe = probes[len(probes) // 2]
     separator = _separator(probe)
-    width = len(_pixels(_cells(probe, separator))[1])
-    rows, titles = _rows(lines, separator, width)
-    if min(len(rows), width) < MIN_SIDE:
+    rows, titles = _rows(lines, separator, _cells(probe, separator))
+    if len(rows) < MIN_SIDE or len(rows[0]) < MIN_SIDE:
         raise InputError(NOT_A_TABLE)
     numbers = np.array(rows)
     numbers = numbers[:, int(_counts_up(numbers[:, 0])) :]
@@ -46,29 +45,38 @@ def parse_table(data: bytes) -> tuple[Numbers, bool]:
     return numbers, bool(_FAHRENHEIT.search("\n".join(titles)))
 
 
-def _rows(lines: list[str], separator: str | None, width: int) -> tuple[list[Numbers], list[str]]:
+def _rows(
+    lines: list[str], separator: str | None, typical: list[str]
+) -> tuple[list[Numbers], list[str]]:
     """The one block of numbers, and the titles above it."""
+    columns = _numeric_span(typical)
+    width = len(typical[columns])
     rows: list[Numbers] = []
     titles: list[str] = []
     ended = unlabelled = False
     for number, line in enumerate(lines, 1):
-        label, cells = _pixels(_cells(line, separator))
+        every_cell = _cells(line, separator)
+        span = _numeric_span(every_cell)
+        cells = every_cell[span]
+        labelled = "".join(every_cell[: span.start]).strip().lower() not in _MISSING
         is_short = len(cells) < width / 2
-        is_text = 2 * sum(map(_is_number, cells[:8])) <= len(cells[:8]) or bool(label and is_short)
-        if not rows and (is_text or is_short):
+        is_text = 2 * sum(map(_is_number, cells[:8])) <= len(cells[:8]) or (labelled and is_short)
+        if not rows and (is_text or is_short or _counts_up(_values(cells, number))):
             titles.append(line)
         elif is_text:
-            ended |= bool(label or cells)
-        elif ended or (label and unlabelled):
+            ended |= labelled or bool(cells)
+        elif ended or (labelled and unlabelled):
             raise InputError(f"more numbers start on line {number}; keep one frame in a file")
-        elif rows or not _counts_up(_values(cells, number)):
+        else:
+            if len(cells) < width and len(every_cell) == len(typical):
+                cells = every_cell[columns]  # a pixel at its edge is missing
             if len(cells) != width:
                 raise InputError(
                     f"line {number} has {len(cells)} values and others have {width}, "
                     "so it is cut short or damaged"
                 )
             rows.append(_values(cells, number))
-            unlabelled = not label
+            unlabelled = not labelled
     return rows, titles
 
 
@@ -101,14 +109,14 @@ def _is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()[:40])) or cell.strip().lower() == "nan"
 
 
-def _pixels(cells: list[str]) -> tuple[str, list[str]]:
-    """A row's label, such as "Frame 1", and its cells less the empty ones at either end."""
+def _numeric_span(cells: list[str]) -> slice:
+    """A row less its label, such as "Frame 1", and the empty cells at either end."""
     start, end = 0, len(cells)
     while start < end and not _is_number(cells[start]):
         start += 1
     while start < end and not cells[end - 1].strip():
         end -= 1
-    return "".join(cells[:start]).strip(), cells[start:end]
+    return slice(start, end)
 
 
 def _values(cells: list[str], line_number: int) -> Numbers:

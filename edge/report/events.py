@@ -20,8 +20,10 @@ _COLUMNS = {
 _HEADER_HELP = "It needs the columns date, plant and any of water_ml, weight_g and note."
 _UNITS = {"water_ml": {"": 1, "ml": 1, "l": 1000}, "weight_g": {"": 1, "g": 1, "kg": 1000}}
 _EVERY_PLANT = ("", "all", "*")
-_NO_VALUE = ("", "-", "na", "n/a")
-_AMOUNT = re.compile(r"(?P<whole>\d{0,9})(?:[.,](?P<part>\d*))?(?P<unit>[a-z]*)")
+_NO_VALUE = ("", "-", "na", "n/a", "nan")
+_AMOUNT = re.compile(
+    r"(?P<whole>\d{0,9})(?:[.,](?P<part>\d*))?(?P<power>e[-+]?\d\d?)?(?P<unit>[a-z]*)"
+)
 _THOUSANDS = re.compile(r"^(\d{1,3})([.,])(\d{3})(?=(?!\2)[.,])")  # 1,250.5 and 1.250,5
 
 
@@ -87,6 +89,7 @@ def _amount(row: Row, column: str) -> float | None:
     if not match or match["unit"] not in _UNITS[column] or not (match["whole"] or match["part"]):
         raise row.error(f"{column} is {text[:40]!r}; write a plain number, such as 250")
     whole, part, factor = match["whole"], match["part"] or "", _UNITS[column][match["unit"]]
-    if factor == 1 and len(part) == 3 and 0 < int(whole or 0) < 1000 and plain == match[0]:
+    plainly_written = factor == 1 and not match["power"] and plain == match[0]
+    if plainly_written and len(part) == 3 and 0 < int(whole or 0) < 1000:
         raise row.error(f"{column} {text!r} can be read two ways; write {whole}{part} or round it")
-    return round(float(f"{whole}.{part}0") * factor, 3)
+    return round(float(f"{whole}.{part}0{match['power'] or ''}") * factor, 3)

@@ -120,7 +120,7 @@ def test_bad_units(text):
 
 def test_a_few_dead_pixels_are_filled(tmp_path):
     holed = C.copy()
-    holed[3, 5] = np.nan
+    holed[3, 5] = holed[0, 0] = holed[7, -1] = np.nan
     assert 21 < read(tmp_path, "a.csv", table(holed).replace("nan", "")).values[3, 5] < 28
 
 

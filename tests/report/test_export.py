@@ -57,7 +57,7 @@ def test_events_add_up_for_the_bench_a_group_and_a_plant(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "cell", ["1250.5", "1250,5", "1,250.5", "1.250,5", "1 250,5 g", "1.2505kg"]
+    "cell", ["1250.5", "1250,5", "1,250.5", "1.250,5", "1 250,5 g", "1.2505kg", "1.2505E+03"]
 )
 def test_amounts_as_people_type_them(tmp_path, cell):
     log = Events(events(tmp_path, f"2026-09-20;A;{cell}", "Date;Plant;Weight (g)"))

@@ -62,9 +62,9 @@ def text(browser, selector):
     return browser.find_element(By.CSS_SELECTOR, selector).text
 
 
-def overflows(browser, selector):
+def overflows(browser, selector, size=PHONE):
     element = browser.find_element(By.CSS_SELECTOR, selector)
-    return element.get_property("scrollWidth") > browser.execute_script("return screen.width")
+    return element.get_property("scrollWidth") > size[0]
 
 
 @pytest.mark.parametrize("size", [(320, 600), PHONE, DESKTOP])
@@ -78,13 +78,13 @@ def test_it_opens_on_today_and_a_tap_shows_why(browser, page, size):
     assert "D02" in first.text and first.location["y"] < size[1]
     tiles = browser.find_elements(By.CSS_SELECTOR, ".map a b")
     assert len(tiles) == 12 and {"ok", "?", "!!!"} <= {t.get_property("textContent") for t in tiles}
-    assert not overflows(browser, "html")
+    assert not overflows(browser, "html", size)
 
     first.click()
     shown = text(browser, "article:target")
     for part in ("Severe", "references, °C", "Growth", "Votes", "<i>", "watered 250 ml", "1 Sep"):
         assert part in shown
-    assert not overflows(browser, "article:target")
+    assert not overflows(browser, "article:target", size)
     pictures = browser.find_elements(By.CSS_SELECTOR, "article:target img")
     assert len(pictures) == 2 + 9
     assert browser.execute_script("return arguments[0].decode().then(() => true)", pictures[1])

@@ -1,4 +1,3 @@
-import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -25,6 +24,7 @@ def command(file: str, config_file: Path | None) -> None:
 
     state = StateFolder(find_config(config_file))
     with closing(state.connect_existing()) as db:
-        write_csv(db, sys.stdout if file == "-" else Path(file), state.events)
+        stdout = click.get_text_stream("stdout", encoding="utf-8")
+        write_csv(db, stdout if file == "-" else Path(file), state.events)
     if file != "-":
         note(f"The history is in {file}")
