@@ -26,14 +26,16 @@ def rendered(treatment, day):
     return thumbnails(PlantFrames(pair.photo, masks[0], pair.capture.thermal, masks[1]))
 
 
-def stored_bench(plants=12, days=9, path=None, columns=None, names=None, missed=(), renders=1):
-    """The A plants are the references. `missed` plants are not seen on the last day."""
+def stored_bench(
+    plants=12, days=9, path=None, columns=None, names=None, missed=(), renders=1, references=8
+):
+    """The first A plants are the references. `missed` plants are not seen on the last day."""
     bench = Bench(Design(plants=plants, days=days, air_sensor=True))
     name = {plant: (names or {}).get(plant, plant) for plant in bench.ids}
     listed = tuple(
         Plant(
             id=name[plant],
-            reference=plant.startswith("A") and int(plant[1:]) <= 8,
+            reference=plant.startswith("A") and int(plant[1:]) <= references,
             at=(300.0 * (n % columns), -300.0 * (n // columns)) if columns else None,
         )
         for n, plant in enumerate(bench.placed)

@@ -16,6 +16,7 @@ from edge.report.page import write_report
 from edge.report.thumbnails import thumbnails
 from edge.store import evidence, history
 from edge.store.database import connect
+from tests.commands import run
 from tests.needs import need
 from tests.report import browser as chromium
 from tests.report.browser import DESKTOP, PHONE, show
@@ -136,8 +137,8 @@ def written(db, folder, events=None):
 
 def test_nothing_seen_and_nothing_judged_never_read_as_fine(tmp_path):
     assert "No plant has been seen yet" in written(connect(None), tmp_path)
-    one_day = written(stored_bench(plants=1, days=1), tmp_path)
-    assert "No plant could be judged" in one_day
+    no_references = written(stored_bench(plants=4, days=2, references=0), tmp_path)
+    assert "No plant could be judged" in no_references
 
 
 def test_a_slip_in_the_events_is_shown_and_costs_nothing_else(tmp_path):
@@ -146,6 +147,13 @@ def test_a_slip_in_the_events_is_shown_and_costs_nothing_else(tmp_path):
     assert "line 2" in written(db, tmp_path, events)
     events.write_text("date,plant,water_ml\n2026-09-01,A1,250\n")
     assert "not here: A1" in written(db, tmp_path, events)
+
+
+def test_the_real_bananas_have_no_thermal_frames_and_a_day_each(shared_data, tmp_path):
+    run("edge-capture", "--dry-run", shared_data / "banana", "--report", tmp_path / "report.html")
+    html = (tmp_path / "report.html").read_text()
+    assert html.count("<article") == 6 and 'alt="Photo' in html
+    assert "thermal_false_colour.jpg" in html
 
 
 def test_raw_counts_are_not_shown_as_degrees(tmp_path):
