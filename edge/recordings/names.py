@@ -18,6 +18,7 @@ CAMERA_WORDS: dict[str, Camera] = {
 }
 OUR_NAME = re.compile(
     r"(?P<view>.+)_(?P<time>(?:[01]\d|2[0-3])[0-5]\d[0-5]\d)_(?P<camera>rgb|thermal|counts)"
+    r"(?: ?\(\d+\)|(?: -)? [Cc]opy(?: \d+)?)?"  # as file managers name a duplicate
 )
 _BANANA = re.compile(
     r"(?:\d+_)?(?P<when>\d{8}_\d{6})_(?P<camera>[a-z_]+?)_treat_(?P<id>[a-z]_\d+)(?:_.*)?", re.I
@@ -98,7 +99,9 @@ def _with_plant(
     telling = [word for word in words if not _FILLER.fullmatch(word)]
     label = rest if telling == words else "_".join(telling)
     only_numbers = all(map(str.isdigit, telling))
-    in_folder = replace(name, plant=folder, place=name.place.rpartition(f"{folder}")[0].strip("/"))
+    in_folder = replace(
+        name, plant=folder, place=name.place.rpartition(folder or "/")[0].strip("/")
+    )
     if label in known and not (folder and only_numbers):
         return replace(name, plant=label)
     if folder and (folder in known or not rest):
@@ -107,21 +110,25 @@ def _with_plant(
         return replace(name, plant=label)
     if folder and _LOOKS_LIKE_ID.fullmatch(folder):
         return in_folder
-    if folder and only_numbers:
-        return replace(in_folder, plant=None, plant_if_dated=folder)
     is_a_pot_number = telling == words and 0 < len(label) <= 3
     if in_a_series and (is_a_pot_number if only_numbers else len(telling) <= 3):
         return replace(name, plant=label)
+    if folder and only_numbers:
+        return replace(in_folder, plant=None, plant_if_dated=folder)
     return name
 
 
 @functools.lru_cache(maxsize=64)
 def _read_folders(root: str, folders: str) -> _Folders:
     day, clock, undated = take_date(folders)
+    if day and not clock:
+        clock, undated = take_time(undated)
     camera = next(filter(None, map(_folder_camera, reversed([root, *folders.split("/")]))), None)
     twin = "/".join(folder for folder in folders.split("/") if not _folder_camera(folder))
     parts = (_NUMBERED_DAY.sub("", part).strip(_SEPARATORS) for part in undated.split("/"))
-    place = [part for part in parts if part and not _folder_camera(part)]
+    place = [
+        part for part in parts if part and not (_folder_camera(part) or _FILLER.fullmatch(part))
+    ]
     nearest = next((part for part in reversed(place) if not _SORTING_FOLDER.fullmatch(part)), None)
     is_a_day = bool(day or _NUMBERED_DAY.search(folders))
     if not day:

@@ -67,7 +67,7 @@ def line_chart(
 
 def _ticks(values: Sequence[float]) -> list[float]:
     low, high = min(values), max(values)
-    rough = (high - low or abs(high) or 1) / 3
+    rough = (high - low or abs(high) or 1) / 5
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.999)
     first = math.floor(low / step)

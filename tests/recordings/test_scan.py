@@ -59,6 +59,8 @@ def reasons(folder, **scene):
         ("RGB_images/2026-09-20/A05.jpg", "Thermal images/2026-09-20/A05.png", "A05"),
         ("house/A05_20260920T073000_vis.jpg", "house/A05_20260920T073000_ir.png", "A05"),
         ("20 Sep 2026/A05 top.jpg", "20 Sep 2026/A05 top.csv", "A05"),
+        ("house/2026-09-20/07-30-00/7.jpg", "house/2026-09-20/07-31-00/7.png", "7"),
+        ("2026-09-20/A05_073000_rgb (1).jpg", "2026-09-20/A05_073000_thermal.png", "A05"),
         ("20.09.2026/A05.jpg", "20.09.2026/A05.png", "A05"),
         ("A05_09-20-2026.jpg", "A05_09-20-2026.png", "A05"),
     ],
@@ -122,6 +124,11 @@ def test_different_plants_never_share_a_name(tmp_path, names):
 
 def test_a_plant_keeps_its_name_across_folders_of_different_days(tmp_path):
     put(tmp_path, "first/2026-09-20/A01_073000_rgb.jpg", "second/2026-09-27/A01_073000_rgb.jpg")
+    assert views(tmp_path) == ["A01", "A01"]
+
+
+def test_two_sessions_on_a_day_are_the_same_plant(tmp_path):
+    put(tmp_path, "2026-09-20/morning/A01.jpg", "2026-09-20/evening/A01.jpg")
     assert views(tmp_path) == ["A01", "A01"]
 
 
