@@ -1,6 +1,6 @@
 """How close the canopy temperature comes to the truth, on simulated pairs.
 
-    python -m benchmarks.alignment [--pairs 200]
+    python -m benchmarks.alignment [--pairs 200] [--real ../shared/data/pots-rgbt]
 
 Where PlantCV is installed, it runs beside ours. It has no automatic registration, so it gets its
 only unattended way: its photo mask (Lab a, Otsu, fill 50) stretched over the thermal frame.
@@ -8,14 +8,18 @@ only unattended way: its photo mask (Lab a, Otsu, fill 50) stretched over the th
 
 import argparse
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from importlib.util import find_spec
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from edge.frames import Capture, Photo
+from edge.frames import Capture, Photo, Thermal
+from edge.recordings.photos import read_photo
 from edge.scene import Alignment, Plant, Scene
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera, Optics, Pair
@@ -37,6 +41,7 @@ class Case:
     capture: Capture
     truth_c: float
     scene: Scene = Scene()  # noqa: RUF009
+    subsets: tuple[str, ...] = ()
 
 
 def true_canopy_c(pair: Pair) -> float:
@@ -63,7 +68,12 @@ def hand_held_pair(n: int, other: int = 0) -> Pair:
 
 def hand_held(count: int) -> Iterator[Case]:
     for pair in map(hand_held_pair, range(count)):
-        yield Case(pair.capture, true_canopy_c(pair))
+        distinct = abs(pair.moments[0].leaf_c - pair.moments[0].floor_c) >= 1
+        subsets = (
+            "80x60" if pair.thermal.shape[1] == 80 else "160x120 or more",
+            "leaves 1 °C or more from the floor" if distinct else "leaves like the floor",
+        )
+        yield Case(pair.capture, true_canopy_c(pair), subsets=subsets)
 
 
 def calibrated(count: int, narrower: Callable[[int], float]) -> Iterator[Case]:
@@ -85,7 +95,7 @@ def calibrated(count: int, narrower: Callable[[int], float]) -> Iterator[Case]:
 
 def thermal_alone(count: int) -> Iterator[Case]:
     for case in hand_held(count):
-        yield replace(case, capture=replace(case.capture, photo=None))
+        yield replace(case, capture=replace(case.capture, photo=None), subsets=())
 
 
 def mismatched(count: int) -> Iterator[Case]:
@@ -113,36 +123,54 @@ def plantcv(case: Case) -> float | None:
 
 def report(name: str, cases: Iterator[Case]) -> None:
     methods = {"ours": ours} | ({"PlantCV": plantcv} if find_spec("plantcv") else {})
-    errors = {method: [] for method in methods}
-    seconds = {method: [] for method in methods}
+    rows = defaultdict(list)
     for case in cases:
         for method, measure in methods.items():
             start = time.process_time()
             found = measure(case)
-            seconds[method].append(time.process_time() - start)
-            errors[method].append(np.nan if found is None else abs(found - case.truth_c))
-    for method, values in errors.items():
-        error = np.array(values)
+            result = np.nan if found is None else found - case.truth_c, time.process_time() - start
+            for subset in ("", *(case.subsets if method == "ours" else ())):
+                rows[subset, method].append(result)
+    for subset, method in sorted(rows, key=lambda key: key[0]):
+        error, seconds = np.abs(rows[subset, method]).T
         shares = error <= CLOSE_C, np.isnan(error), error > CLOSE_C, error > 1
         cells = " | ".join(f"{100 * share.mean():.1f}" for share in shares)
-        cost = 1000 * np.median(seconds[method])
-        print(f"| {name} | {method} | {error.size} | {cells} | {cost:.0f} |", flush=True)
+        label, cost = f"{name}: {subset}" if subset else name, 1000 * np.median(seconds)
+        print(f"| {label} | {method} | {error.size} | {cells} | {cost:.0f} |", flush=True)
+
+
+def report_real(folder: Path) -> None:
+    """Real pairs have no true temperature, so this counts only what lines up."""
+    captures = []
+    for path in sorted(folder.glob("*_VL_*.jpg"), key=lambda path: path.name[-12:] + path.name):
+        counts = path.with_name(path.name.replace("_VL_", "_IR_")).with_suffix(".pgm")
+        thermal = Thermal(np.loadtxt(counts, np.float32, skiprows=3), celsius=False)
+        photo = read_photo(path, photo_side(PLANT, Scene()))
+        captures.append(Capture("plant", datetime.now(), photo, thermal))
+    for name, shift in (("its own", 0), ("another species'", len(captures) // 3)):
+        pairs = [
+            replace(one, thermal=captures[n - shift].thermal) for n, one in enumerate(captures)
+        ]
+        count = sum(observe(pair, PLANT, Scene()).alignment is not None for pair in pairs)
+        print(f"Real photos that line up with {name} thermal frame: {count} of {len(pairs)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=200)
-    pairs = parser.parse_args().pairs
+    parser.add_argument("--real", type=Path, help="the pots-rgbt folder")
+    options = parser.parse_args()
+    pairs = options.pairs
     cv2.setNumThreads(1)
-    print(
-        "| Pairs | Method | N | Within 0.2 °C, % | Refused, % | Wrong, % | By over 1 °C, % | CPU ms |"
-    )
+    print("| Pairs | Method | N | Within 0.2 °C, % | Refused, % | Wrong, % | By 1 °C, % | CPU ms |")
     print("|---" * 8 + "|")
     report("Hand-held", hand_held(pairs))
     report("Fixed rig", calibrated(pairs, lambda rig: 1))
     report("Fixed rig, 3 to 7 times", calibrated(pairs // 2, lambda rig: 7 - rig % 5))
     report("Thermal frame alone", thermal_alone(pairs))
     report("Mismatched", mismatched(pairs))
+    if options.real:
+        report_real(options.real)
 
 
 if __name__ == "__main__":

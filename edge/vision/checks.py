@@ -72,7 +72,8 @@ def thermal_problem(thermal: Thermal) -> str | None:
         return "the thermal frame is flat, as through a fogged or covered lens"
     if high - low < 4 * noise(values):
         return "the thermal frame shows only noise"
-    if sharpness(reduced) < SOFTEST_THERMAL:
+    # A coarse sensor is soft at its best.
+    if sharpness(reduced) < SOFTEST_THERMAL * (0.85 if reduced is values else 1):
         return "the thermal frame is blurred or fogged"
     return None
 

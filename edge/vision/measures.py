@@ -12,6 +12,7 @@ from edge.vision.checks import noise
 from edge.vision.masks import bounds, depth, filled, grown, median, quantiles, some_pixels, window
 
 FEWEST_PIXELS = 6
+LENS_BLUR = 1.0  # pixels
 ODD = 5  # standard deviations from the typical leaf
 SURFACE_CONTRAST = 10.0  # dry less wet, against a pixel's noise
 SURFACE_CONTRAST_C = 1.0
@@ -39,7 +40,8 @@ def canopy(values: Floats, leaves: Mask) -> Canopy | None:
         return None
     box = bounds(leaves, 4)
     mask, patch = leaves[box], values[box]
-    deep = depth(filled(mask))
+    solid = filled(mask)
+    deep = depth(solid)
     thickness = quantiles(deep[mask], 0.9)[0]
     interior = deep > max(1.5, min(2.5, 0.85 * thickness), 0.2 * thickness)
     inner = interior & ~grown(~mask, 1)  # a hole may be soil, or only a blotch
@@ -47,9 +49,22 @@ def canopy(values: Floats, leaves: Mask) -> Canopy | None:
         return None
     core = np.zeros_like(leaves)
     core[box] = inner & _like_leaf(patch, inner, ~mask)
-    inside, band = patch[core[box]], patch[mask & ~interior]
-    mean = float(inside.mean())
-    return Canopy(core, mean, float(inside.std()), mean - float(band.mean()) if band.size else None)
+    kept, band = core[box], mask & ~interior
+    mean, spread = float(patch[kept].mean()), float(patch[kept].std())
+    if not band.any():
+        return Canopy(core, mean, spread, None)
+    minus_contour = mean - float(patch[band].mean())
+    return Canopy(core, mean + minus_contour * _mixing(solid, kept, band), spread, minus_contour)
+
+
+def _mixing(solid: Mask, core: Mask, band: Mask) -> float:
+    """How far past the core, in steps from the band to the core, the leaves' true value lies.
+
+    On leaves a few pixels wide, the lens mixes some floor into even the innermost pixels.
+    """
+    purity = cv2.GaussianBlur(solid.astype(np.float32), (0, 0), LENS_BLUR)
+    inner, outer = float(purity[core].mean()), float(purity[band].mean())
+    return min((1 - inner) / max(inner - outer, 0.1), 0.3)
 
 
 def _like_leaf(values: Floats, inner: Mask, outside: Mask) -> Mask:

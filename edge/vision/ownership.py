@@ -101,7 +101,7 @@ def _main_blob(vegetation: Mask, place: Mask, away: Floats, pull: Floats) -> Mas
 
 
 def _with_loose_leaves(own: Mask, vegetation: Mask, bounded: bool) -> Mask:
-    """Leaves whose stalks are too thin to see lie close by; weeds and neighbours lie further off."""
+    """Leaves on stalks too thin to see lie close by; weeds and neighbours lie further off."""
     count, labels = blobs(vegetation)
     area = _areas(labels, count, vegetation)
     while own.any() and (waiting := vegetation & ~own).any():
