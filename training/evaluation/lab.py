@@ -1,6 +1,7 @@
 """Trains the many bundles of `edge-train evaluate --full`, and keeps each for a resumed run."""
 
 import hashlib
+import importlib
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,6 +27,12 @@ class Lab:
     options: Mapping[str, Mapping[str, str]]  # by recipe
     seed: int
     cache: Path
+
+    def __post_init__(self) -> None:
+        # A mistyped option must fail now, not hours later when its recipe's turn comes.
+        for recipe, options in self.options.items():
+            job = Job(recipe, self.dataset, [], [], self.seed, self.cache, options)
+            job.settings(importlib.import_module(f"training.recipes.{recipe}").Settings)
 
     @cached_property
     def split(self) -> Split:

@@ -62,5 +62,5 @@ def _plot(width: float, height: float) -> Iterator[Axes]:
 
 def _address(axes: Axes) -> str:
     svg = io.BytesIO()
-    axes.figure.savefig(svg, format="svg", metadata={"Date": None})
+    axes.figure.canvas.print_figure(svg, format="svg", metadata={"Date": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"

@@ -19,8 +19,13 @@ def recording(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def dataset(recording, tmp_path_factory):
-    return load_dataset([recording], tmp_path_factory.mktemp("frames"))
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(scope="package")
+def dataset(recording, cache):
+    return load_dataset([recording], cache)
 
 
 @pytest.fixture(scope="package")
