@@ -24,11 +24,11 @@ def crop(rng: Generator, picture: Field, side: int) -> Field:
     height, width = picture.shape[:2]
     if rng.random() < 0.35 and side <= min(height, width):  # as sharp as it came
         top, left = rng.integers(height - side + 1), rng.integers(width - side + 1)
-        return np.rot90(picture[top : top + side, left : left + side], rng.integers(4))
+        return np.rot90(picture[top : top + side, left : left + side], int(rng.integers(4)))
     span = min(side * spread(rng, 0.65, 1.35), height, width)
     angle = rng.integers(4) * 90 + (rng.uniform(-45, 45) if rng.random() < 0.5 else 0)
     centre = rng.uniform(span / 2, (width - span / 2, height - span / 2))
-    view = cv2.getRotationMatrix2D(tuple(centre), float(angle), side / span)
+    view: Field = cv2.getRotationMatrix2D(tuple(centre), float(angle), side / span)
     view[:, 2] += side / 2 - centre
     square = cv2.warpAffine(picture, view, (side, side), borderMode=cv2.BORDER_REFLECT)
     return cv2.flip(square, 1) if rng.random() < 0.5 else square
@@ -44,7 +44,7 @@ def photograph(rng: Generator, pixels: Field, strength: float) -> Field:
         pixels = cv2.addWeighted(pixels, 1 + amount, cv2.blur(pixels, (5, 5)), -amount, 0)
     pixels = cv2.LUT(pixels, _tone_curve(rng))
     if rng.random() < 0.7 * strength:
-        grain = cv2.merge([noise(rng, pixels.shape, spread(rng, 20, 60), 0)] * 3)
+        grain: Field = cv2.merge([noise(rng, pixels.shape, spread(rng, 20, 60), 0)] * 3)
         grain += cv2.resize(
             rng.standard_normal((len(pixels) // 4,) * 2 + (3,), np.float32), grain.shape[:2]
         ) * rng.uniform(0, 0.8)
@@ -62,7 +62,7 @@ def _colour_matrix(rng: Generator, strength: float) -> Field:
     matrix += crosstalk - crosstalk.mean(1, keepdims=True)
     gains = np.exp(rng.normal(0, 0.01 + 0.025 * strength, 3))
     if rng.random() < 0.16 * strength:
-        gains *= _LAMPS[rng.integers(len(_LAMPS))] ** rng.uniform(0.3, 1)
+        gains *= rng.choice(_LAMPS) ** rng.uniform(0.3, 1)
     exposure = spread(rng, 0.25, 2) if rng.random() < 0.25 * strength else spread(rng, 0.75, 1.3)
     result: Field = matrix * (gains * exposure)[:, None]
     return result

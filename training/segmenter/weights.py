@@ -21,7 +21,7 @@ def save(model: keras.Model, path: Path) -> None:
 
 def load(model: keras.Model, path: Path) -> None:
     try:
-        with np.lib.npyio.NpzFile(path) as file:
+        with path.open("rb") as raw, np.lib.npyio.NpzFile(raw) as file:
             if file["version"] != _VERSION:
                 raise InputError(f"{path} comes from another version of `edge-train segmenter`")
             model.set_weights([file[f"arr_{index}"] for index in range(len(model.weights))])

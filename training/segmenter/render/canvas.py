@@ -24,7 +24,7 @@ class Canvas:
     def __init__(self, rng: Generator, ground: Field) -> None:
         """`ground` is blue, green, red and the share of vegetation."""
         self.rng = rng
-        self.layers = ground.astype(np.float32)
+        self.layers: Field = ground.astype(np.float32)
         self.sun = rng.normal(0, 0.8, 2)
         self.shadow_depth = rng.uniform(0.05, 0.75)
         self.shadow_softness = spread(rng, 0.08, 1)
@@ -51,7 +51,7 @@ class Canvas:
         if window := self._window(corners, height):
             view = np.column_stack([turn, shift - (window[1].start, window[0].start)])
             extent = window[1].stop - window[1].start, window[0].stop - window[0].start
-            layers = cv2.warpAffine(picture[..., :4], view, extent)
+            layers: Field = cv2.warpAffine(picture[..., :4], view, extent)
             layers[..., :3] *= tint
             self._cover(window, layers, cv2.warpAffine(picture[..., 4], view, extent), height)
 

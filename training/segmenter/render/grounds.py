@@ -13,6 +13,7 @@ from training.segmenter.render.textures import (
     grid,
     mix,
     noise,
+    pick,
     sample,
     spread,
     step,
@@ -46,7 +47,7 @@ def plastic_colour(rng: Generator) -> Field:
 def soil(rng: Generator, side: int, real_soils: Sequence[Field]) -> Field:
     shape = side, side
     if real_soils and rng.random() < 0.5:
-        real = sample(rng, real_soils[rng.integers(len(real_soils))], shape, spread(rng, 0.45, 1.4))
+        real = sample(rng, pick(rng, real_soils), shape, spread(rng, 0.45, 1.4))
         paint = (real / (real.mean((0, 1)) + 0.01)) ** spread(rng, 0.7, 1.8) * earth_colour(rng)
     else:
         paint = earth_colour(rng) * _clods(rng, shape)[..., None]

@@ -118,7 +118,9 @@ def _half_width(species: Species, u: Field, v: Field) -> Field:
 
 def _shift(rng: Generator, field: Field) -> Field:
     """Gains that move a colour between yellower and bluer."""
-    gains: Field = 1 + field[..., None] * (np.float32([-1, 0.2, 1]) * spread(rng, 0.01, 0.1))
+    gains: Field = 1 + field[..., None] * (
+        np.array([-1, 0.2, 1], np.float32) * spread(rng, 0.01, 0.1)
+    )
     return gains
 
 

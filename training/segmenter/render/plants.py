@@ -6,7 +6,7 @@ import numpy as np
 
 from training.segmenter.render.canvas import SIDE, Canvas, Point, along, curve
 from training.segmenter.render.leaves import invent_species, leaf
-from training.segmenter.render.textures import Field, colour, spread
+from training.segmenter.render.textures import Field, colour, pick, spread
 
 _HABITS = {"rosette": 0.42, "bush": 0.2, "compound": 0.13, "grass": 0.15, "upright": 0.1}
 
@@ -22,7 +22,7 @@ class Crop:
         self.leaf_length = max(5, radius * (share or spread(rng, 0.17, 0.5)))
         self.species = invent_species(rng, paint, self.habit == "grass")
         self.leaves = [leaf(rng, self.species, self.leaf_length) for _ in range(3)]
-        self.stem_paint = paint * rng.uniform(0.9, 1.4) + np.float32([0, 0.03, 0.04])
+        self.stem_paint = paint * rng.uniform(0.9, 1.4) + np.array([0, 0.03, 0.04], np.float32)
         if rng.random() < 0.12:
             self.stem_paint = colour(rng, (330, 400), (0.3, 0.6), (0.2, 0.5))
         self.stem_width = max(1, self.leaf_length * spread(rng, 0.025, 0.08))
@@ -42,11 +42,11 @@ class Crop:
 
     def _leaf(self, base: Point, angle: float, length: float, light: float = 1) -> None:
         rng = self.rng
-        picture, breadth = self.leaves[rng.integers(len(self.leaves))]
+        picture, breadth = pick(rng, self.leaves)
         tilt = rng.uniform(0.35, 1) if rng.random() < 0.3 else 1
         width = max(2.5, length * breadth * tilt) * rng.choice([-1, 1])
         age = rng.normal(0, self.unevenness)
-        tint = light * np.exp(np.float32([0.5, 1, 1.25]) * age + rng.normal(0, 0.025, 3))
+        tint = light * np.exp(np.array([0.5, 1, 1.25], np.float32) * age + rng.normal(0, 0.025, 3))
         self.canvas.place(picture, base, angle, (length, width), 1 + length * 0.08, tint, pivot=0)
 
     def _stem(self, start: Point, end: Point, thickness: float = 1) -> None:

@@ -29,7 +29,7 @@ def pot(canvas: Canvas, radius: float, filling: Field | None) -> Field:
     paint = paint * (1 + rings + x * rng.normal(0, 0.2))[..., None]
     rim = rng.uniform(0.75, 0.94)
     shine = step(1 - np.abs(distance - (rim + 1) / 2) * radius) * step(x * 2 - rng.random())
-    paint = mix(paint, np.float32([1, 1, 1]), shine * spread(rng, 0.03, 0.7))
+    paint = mix(paint, np.array([1, 1, 1], np.float32), shine * spread(rng, 0.03, 0.7))
     if rng.random() < 0.4:
         paint = paint * (1 - step((distance - rim) * radius, 2) * rng.uniform(0.3, 0.8))[..., None]
     if filling is not None:
@@ -90,7 +90,9 @@ def tag(canvas: Canvas, at: Point | None = None) -> None:
     x, y = grid(*shape)
     point = (1 - x) * rng.choice([3, 100])
     alpha = step((np.minimum(0.9, point) - np.abs(y)) * shape[0] / 2) * (np.abs(x) < 1)
-    face = mix(paint * (1 + x[..., None] * rng.normal(0, 0.1)), np.float32(0.08), ink / 255)
+    face = mix(
+        paint * (1 + x[..., None] * rng.normal(0, 0.1)), np.array(0.08, np.float32), ink / 255
+    )
     at = at or canvas.anywhere()
     canvas.place(sprite(face, alpha), at, rng.uniform(0, 7), shape[::-1], 4, pivot=1)
 

@@ -45,7 +45,7 @@ class Scenes:
         kinds = self._field, self._bench, self._canopy, self._raft, self._cut_out
         canvas = kinds[rng.choice(len(kinds), p=[0.27, 0.52, 0.11, 0.085, 0.015])](rng)
         canvas.layers[..., :3] *= _light(rng)
-        highlights = np.percentile(canvas.layers[::4, ::4, :3], 98)
+        highlights = float(np.percentile(canvas.layers[::4, ::4, :3], 98))
         canvas.layers[..., :3] *= min(3, (0.85 / (highlights + 0.01)) ** rng.uniform(0.3, 1))
         scene: Field = (np.clip(canvas.layers, 0, 1) * 255 + 0.5).astype(np.uint8)
         return scene
@@ -161,7 +161,7 @@ def _light(rng: Generator) -> Field:
     if rng.random() < 0.3:
         field = noise(rng, (SIDE, SIDE), spread(rng, 50, 300), 3, spread(rng, 1, 20))
         shadow = blur(step(field - rng.normal(0.3, 0.5), 0.05), spread(rng, 0.7, 10))
-        loss = rng.uniform(0.25, 0.7) * np.float32([rng.uniform(0.8, 1), 0.97, 1])
+        loss = rng.uniform(0.25, 0.7) * np.array([rng.uniform(0.8, 1), 0.97, 1], np.float32)
         light = light * (1 - shadow[..., None] * loss) * rng.uniform(1, 1.3)
     result: Field = light
     return result

@@ -2,7 +2,8 @@
 
 import colorsys
 import functools
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -10,12 +11,17 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 Field = NDArray[Any]
+T = TypeVar("T")
 Span = tuple[float, float]
 
 
 def spread(rng: Generator, low: float, high: float) -> float:
     """A random size, each doubling as likely as the next."""
     return float(low * (high / low) ** rng.random())
+
+
+def pick(rng: Generator, choices: Sequence[T]) -> T:
+    return choices[int(rng.integers(len(choices)))]
 
 
 def colour(rng: Generator, degrees: Span, saturation: Span, value: Span) -> Field:
@@ -29,14 +35,14 @@ def _tile(slope: float) -> Field:
     frequency = np.hypot(np.fft.fftfreq(512)[:, None], np.fft.rfftfreq(512))
     white = np.fft.rfft2(np.random.default_rng(0).normal(size=(512, 512)))
     tile = np.fft.irfft2(white * (frequency**2 + 1 / 100**2) ** (-slope / 2))
-    return ((tile - tile.mean()) / tile.std()).astype(np.float32)
+    return np.asarray((tile - tile.mean()) / tile.std(), np.float32)
 
 
 def sample(
     rng: Generator, tile: Field, shape: tuple[int, ...], zoom: float, stretch: float = 1
 ) -> Field:
     """A randomly placed and turned view of a tile that is mirrored without end."""
-    view = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), 1 / zoom)
+    view: Field = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), 1 / zoom)
     view[0] /= stretch
     view[:, 2] = rng.uniform(0, 512, 2)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
