@@ -43,13 +43,16 @@ def evaluate(
             {"accuracy": tables.accuracies(baselines)},
         )
     found["vote_length"], found["first_against_rest"] = tables.vote_lengths(manifest, ballots)
-    methods = {f"vote of {name}": guessed for name, guessed in votes.items()} | baselines
-    found["by_day"] = tables.by_day(dataset, methods, "Accuracy on each day")
-    classes = {
-        label: {sample: guess for sample, guess in final.items() if sample.treatment == index}
-        for index, label in enumerate(labels)
-    }
-    found["class_by_day"] = tables.by_day(dataset, classes, "Each class on each day")
+    if len(votes) > 1:
+        methods = {f"vote of {name}": guessed for name, guessed in votes.items()} | baselines
+        found["by_day"] = tables.by_day(dataset, methods, "Accuracy on each day")
+        classes = {
+            label: {sample: guess for sample, guess in final.items() if sample.treatment == index}
+            for index, label in enumerate(labels)
+        }
+        found["class_by_day"] = tables.by_day(dataset, classes, "Each class on each day")
+    else:
+        del found["vote_length"]  # it would only repeat the scores
 
     scored, told = tables.treated(final), verdicts(manifest, ballots, longest)
     counts = confusion([sample.label for sample in scored], [*scored.values()], len(labels))

@@ -96,3 +96,9 @@ def test_new_plants_may_have_old_names_but_not_old_frames():
         unseen(manifest, second, new_plants=False)
     with pytest.raises(InputError, match="drop --new-plants"):
         unseen(manifest, TRIAL, new_plants=True)
+
+
+def test_plants_that_are_seen_once_get_no_tables_over_time():
+    found = evaluated(made_up.trial(days=1, before=0), rgb=lambda sample: sample.label)
+    assert list(found.tables["scores"].rows["accuracy"]) == ["1 day"]
+    assert not {"by_day", "vote_length"} & found.tables.keys()
