@@ -25,6 +25,11 @@ _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 _NOTHING = {"", "~", "null", "Null", "NULL"}
 _CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?")
 _QUOTES = "\"'\u201c\u201d\u2018\u2019"
+_STRAYS = {
+    "```": "Remove the ``` lines that were copied with the example",
+    "\u00a0": "The file has no-break spaces, as copied from a web page: type them again",
+    "\t": "Indent with spaces, never tabs",
+}
 
 T = TypeVar("T")
 
@@ -55,10 +60,9 @@ def _compose(path: Path) -> yaml.Node:
         root: yaml.Node | None = yaml.compose(content, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(
-            f"{path}, line {line}: {error.problem}. Indent with spaces, never tabs, and put "
-            "quotes round text that holds { } or :"
-        ) from None
+        cures = (cure for stray, cure in _STRAYS.items() if stray.encode() in content)
+        cure = next(cures, "Check the indentation, and quote text that holds { } or :")
+        raise InputError(f"{path}, line {line}: {error.problem}. {cure}") from None
     except yaml.YAMLError:
         raise InputError(f"{path} is not plain text: save it as UTF-8") from None
     return root or yaml.MappingNode("", [])
@@ -98,7 +102,9 @@ class _Reader:
 
     def entries(self, node: yaml.Node, key: str) -> dict[str, tuple[yaml.Node, yaml.Node]]:
         if not isinstance(node, yaml.MappingNode):
-            raise self.fail(node, key, "give 'key: value' settings, with a space after the colon")
+            raise self.fail(
+                node, key, "give 'key: value' lines, with a plain space after the colon"
+            )
         entries = {}
         for name_node, entry in node.value:
             name = self.scalar(name_node, inspect.StrType(), key)
