@@ -23,7 +23,7 @@ from edge.rounds import Round
 from edge.schedule import DAY, last_ended, next_day, retry_at, window
 from edge.state_folder import StateFolder
 from edge.storage import Storage
-from edge.store import history, notes
+from edge.store import evidence, history, notes
 
 NAP_S = 30  # the longest sleep: the watchdog is fed, and a change of the clock is seen
 CLOCK_PATIENCE_S = 600  # the network usually sets the clock soon after a boot
@@ -157,7 +157,9 @@ class Daemon:
 
     def _prepare(self) -> None:
         """Before each round, so that a newly installed bundle needs no restart."""
-        self._storage.make_room(self._clock.now().date())
+        today = self._clock.now().date()
+        self._storage.make_room(today)
+        evidence.prune(self._db, today)
         try:
             bundle, running = rig_bundle(self._config), self._pipeline.bundle
             if bundle and (running is None or bundle.id != running.id):

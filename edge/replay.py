@@ -2,16 +2,17 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import cv2
 
+from edge.frames import Capture
 from edge.recordings.load import load_shot
 from edge.recordings.scan import Recording, Shot
 from edge.roster import Roster
-from edge.scene import Alignment
+from edge.scene import Alignment, Plant, Scene
 from edge.vision.calibrate import common_alignment
 from edge.vision.observe import Seen, observe, photo_side
 
@@ -19,6 +20,18 @@ MAX_THREADS = 4  # each holds a picture and an interpreter of its own
 TRIAL_PAIRS = 4  # aligned from scratch, to learn whether the cameras are fixed to each other
 
 T = TypeVar("T")
+
+
+def observe_safely(
+    capture: Capture, plants: Sequence[Plant], scene: Scene, prior: Alignment | None
+) -> Seen:
+    """A freak frame that breaks the vision code costs that capture, not the round or the replay."""
+    try:
+        return observe(capture, plants, scene, prior)
+    except (cv2.error, ArithmeticError, LookupError, ValueError) as error:
+        problem = f"the frames could not be analysed ({type(error).__name__}); please report this"
+        blank = Capture(capture.view, capture.taken, photo_problem=problem, thermal_problem=problem)
+        return observe(blank, plants, scene)
 
 
 class AlignmentPrior:
@@ -43,7 +56,9 @@ def observe_recording(
 
     def look(shot: Shot, prior: Alignment | None) -> tuple[Shot, Alignment | None, T]:
         plants = roster.plants_in(shot.view)
-        seen = observe(load_shot(shot, scene, photo_side(plants, scene)), plants, scene, prior)
+        seen = observe_safely(
+            load_shot(shot, scene, photo_side(plants, scene)), plants, scene, prior
+        )
         return shot, seen.alignment, work(shot, seen)
 
     shots = deque(shot for shot in recording.shots if roster.plants_in(shot.view))

@@ -13,11 +13,11 @@ from edge.observation import Observation
 from edge.payloads import RigEvent
 from edge.pipeline import Pipeline
 from edge.recordings.photos import decode_photo
-from edge.replay import AlignmentPrior
+from edge.replay import AlignmentPrior, observe_safely
 from edge.schedule import visiting_order
 from edge.storage import Storage
 from edge.store import history
-from edge.vision.observe import observe, photo_side
+from edge.vision.observe import photo_side
 
 CLOCK_STEP_S = 120
 FAILURES_BEFORE_ALERT = 3  # a device that answers after being reopened is not news
@@ -108,7 +108,7 @@ class Round:
             photo_problem,
             faults.get("gantry") or faults.get("thermal"),
         )
-        seen = observe(capture, plants, config, self._prior.value)
+        seen = observe_safely(capture, plants, config, self._prior.value)
         self._prior.learn(seen.alignment)
         kept = self._pipeline.keep(view, [self._pipeline.prepare(one) for one in seen.sightings])
         evidence = sum(one.has_photo + one.has_thermal for one in kept)

@@ -12,10 +12,11 @@ from msgspec.structs import replace
 
 from edge.cli.capture import Options
 from edge.cli.running import note
-from edge.cli.table import print_bench, print_skipped, say
+from edge.cli.table import print_bench, print_skipped
 from edge.config import Config
 from edge.errors import InputError
 from edge.models_folder import bundle_folder, rig_bundle
+from edge.mqtt.topics import Topics
 from edge.pipeline import Pipeline, day_messages
 from edge.state_folder import StateFolder
 from edge.store import history
@@ -23,6 +24,7 @@ from edge.store.database import connect
 from edge.stress.bench import DayResult
 from edge.stress.bundle import Bundle, load_bundle
 
+NO_VERDICT = "For a verdict, name well-watered plants (--reference ID,ID) or add --models DIR."
 NO_BROKER = "Nothing is sent: the config has no mqtt section."
 
 
@@ -61,38 +63,46 @@ def open_pipeline(options: Options, config: Config) -> Iterator[Pipeline]:
 
 
 def finish(options: Options, pipeline: Pipeline, days: Iterable[date], events: Path | None) -> None:
-    config, db = pipeline.config, pipeline.db
+    """A closed pipe costs no file, and no failure here keeps the alerts back."""
+    config = pipeline.config
     pipeline.announce()
+    try:
+        _write_files(options, pipeline, events)
+        _print(options, pipeline, days)
+    finally:
+        if config.mqtt:
+            from edge.mqtt.publisher import deliver
+
+            deliver(StateFolder(config).database, config.rig, config.mqtt)
+            note(f"Delivered to {config.mqtt.address}, under {Topics(config.rig).root}")
+        elif not options.dry_run:
+            note(NO_BROKER)
+
+
+def _write_files(options: Options, pipeline: Pipeline, events: Path | None) -> None:
+    if options.report:
+        from edge.report.page import write_report
+
+        write_report(pipeline.db, pipeline.config.rig, options.report, events)
+    if options.csv:
+        from edge.report.export import write_csv
+
+        write_csv(pipeline.db, options.csv, events)
+
+
+def _print(options: Options, pipeline: Pipeline, days: Iterable[date]) -> None:
+    db = pipeline.db
     print_skipped(history.skipped(db), every_file=options.verbose, err=options.as_json)
     if options.as_json:
         for day in days:
             _print_messages(pipeline, day)
     else:
         print_bench(db)
-    if not (pipeline.bundle or any(s.reference or s.method for s in history.latest_states(db))):
-        say(
-            "For a verdict, name well-watered plants (--reference ID,ID) or add --models DIR.",
-            err=True,
-        )
-
-    try:
-        if options.report:
-            from edge.report.page import write_report
-
-            write_report(db, config.rig, options.report, events)
-            note(f"The report is in {options.report}")
-        if options.csv:
-            from edge.report.export import write_csv
-
-            write_csv(db, options.csv, events)
-    finally:
-        if config.mqtt:
-            from edge.mqtt.publisher import deliver
-
-            deliver(StateFolder(config).database, config.rig, config.mqtt)
-            note(f"Delivered to {config.mqtt.address}, under greenhouse/{config.rig}/")
-        elif not options.dry_run:
-            note(NO_BROKER)
+    states = history.latest_states(db)
+    if not any(state.method or state.reference for state in states):
+        note(NO_VERDICT)
+    if options.report:
+        note(f"The report is in {options.report}")
 
 
 def _print_messages(pipeline: Pipeline, day: date) -> None:

@@ -69,7 +69,7 @@ def encoded_days(
 
 def prune(db: sqlite3.Connection, day: date) -> None:
     oldest = str(day - timedelta(PICTURE_DAYS))
-    for table in ("features", "pictures", "skipped"):
+    for table in ("features", "pictures"):
         db.execute(f"DELETE FROM {table} WHERE day < ?", (oldest,))
 
 
@@ -99,7 +99,6 @@ def judged(db: sqlite3.Connection, day: date) -> None:
         notes.JUDGE_FROM.clear(db)
     if following:
         await_judgement(db, date.fromisoformat(following))
-    prune(db, day)
 
 
 def is_taken_in(db: sqlite3.Connection, folder: str, day: date, fingerprint: str) -> bool:
