@@ -122,8 +122,9 @@ def _areas(labels: NDArray[np.int32], count: int, where: Mask) -> NDArray[np.int
 
 
 def _centre(weights: Mask | Floats) -> Point:
-    moments = cv2.moments(weights.astype(np.float32) / weights.max())
-    return moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
+    columns, rows = weights.sum(axis=0), weights.sum(axis=1)
+    x, y = (float(sums @ np.arange(sums.size) / sums.sum()) for sums in (columns, rows))
+    return x, y
 
 
 def _enlarged(mask: Mask, shape: tuple[int, ...]) -> Mask:
