@@ -11,10 +11,12 @@ from pathlib import Path
 
 import cv2
 
+from edge.frames import PlantFrames
 from edge.recordings.archive import encode_thermal
 from edge.recordings.photos import read_photo
 from edge.recordings.scan import scan
 from edge.recordings.temperatures import read_thermal
+from edge.report.thumbnails import thumbnails
 from edge.scene import Scene
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera
@@ -50,11 +52,14 @@ def decoding(folder):
     photo, thermal = folder / "rgb.jpg", folder / "thermal.png"
     cv2.imwrite(str(photo), cv2.resize(pair.photo, (4032, 3024)), [cv2.IMWRITE_JPEG_QUALITY, 90])
     thermal.write_bytes(encode_thermal(pair.capture.thermal))
+    masks = pair.photo_labels == 255, pair.thermal_labels == 255
+    frames = PlantFrames(pair.photo, masks[0], pair.capture.thermal, masks[1])
     height, width = pair.capture.thermal.values.shape
     for name, work in {
         "Read a 12-megapixel JPEG at an eighth of its size": lambda: read_photo(photo, 384),
         "The same in OpenCV alone": lambda: cv2.imread(str(photo), cv2.IMREAD_REDUCED_COLOR_8),
         f"Read an archived {width}x{height} thermal frame": lambda: read_thermal(thermal),
+        "Make a plant's two thumbnails": lambda: thumbnails(frames),
     }.items():
         print(f"| {name} | {1000 * cpu_seconds(work, repeats=21):.1f} ms |")
 

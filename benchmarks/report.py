@@ -55,11 +55,11 @@ def picture(browser, folder, path):
         browser.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
         png = np.frombuffer(browser.get_screenshot_as_png(), np.uint8)
         pixels = cv2.imdecode(png, cv2.IMREAD_COLOR)
-        return cv2.copyMakeBorder(pixels, 9, 9, 9, 9, cv2.BORDER_CONSTANT, value=(32, 36, 28))
+        return cv2.copyMakeBorder(pixels, 3, 3, 3, 3, cv2.BORDER_CONSTANT, value=(190, 196, 188))
 
     desktop = screen(page.as_uri(), 940)
     first = browser.execute_script("return document.querySelector('#thirsty a').href")
-    both = np.hstack([desktop, screen(first, 375)[:, 9:]])
+    both = np.hstack([desktop, screen(first, 375)[:, 3:]])
     cv2.imwrite(str(path), both, [cv2.IMWRITE_PNG_COMPRESSION, 9])
 
 

@@ -41,6 +41,11 @@ def printable(name: str | Path) -> str:
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Yield a stream whose content becomes `path` in one step, once it is on the disk."""
+    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+        with path.open("wb") as stream:
+            yield stream
+        return
+    path = path.resolve()  # nor must a link
     make_folder(path.parent)
     partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
     try:

@@ -1,5 +1,6 @@
 from contextlib import closing
 from pathlib import Path
+from typing import TextIO, cast
 
 import click
 
@@ -24,7 +25,7 @@ def command(file: str, config_file: Path | None) -> None:
 
     state = StateFolder(find_config(config_file))
     with closing(state.connect_existing()) as db:
-        stdout = click.get_text_stream("stdout", encoding="utf-8")
+        stdout = cast(TextIO, click.open_file("-", "w", encoding="utf-8"))
         write_csv(db, stdout if file == "-" else Path(file), state.events)
     if file != "-":
         note(f"The history is in {file}")
