@@ -1,13 +1,17 @@
-"""The reference method on simulated benches: python -m benchmarks.reference [FIRST_SEED [SEEDS]]
+"""The reference method on simulated benches: python -m benchmarks.reference [--rendered]
 
-Seeds below 100 were used to choose its thresholds. The observations are not rendered.
+Seeds below 100 were used to choose its thresholds. Without --rendered, nothing is drawn.
 """
 
+import json
+import subprocess
 import sys
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -18,13 +22,23 @@ from edge.scene import Plant
 from edge.simulator.bench import Bench
 from edge.simulator.design import WATER, Design
 from edge.simulator.observations import observations
+from edge.simulator.recording import write_recording
 from edge.stress.reference import BenchJudgement, BenchMemory, judge_bench
 from edge.verdict import LEVELS, Stress
 
+FIRST_SEED = 100
 FLAGGED = LEVELS[1:]
 ONSET, REWATERED, DAYS = 3, 17, 22
 WITHIN = {"D": 3, "C": 5, "B": 7}  # mornings, the first being that after the first short watering
 Blind = Callable[[Observation], Observation]
+
+
+def watering(plant: str, day: int) -> float:
+    return WATER[plant[0]] if ONSET <= day < REWATERED else 1.0
+
+
+def warm_pots(seen: Observation) -> Observation:
+    return structs.replace(seen, canopy_c=seen.canopy_c + (int(seen.plant[1:]) > 20))
 
 
 def without(*fields: str) -> Blind:
@@ -45,7 +59,7 @@ def judged(design: Design, references: int, blind: Blind) -> Iterator[BenchJudge
 class Tally:
     shares: dict[str, list[bool]] = field(default_factory=lambda: defaultdict(list))
 
-    def add(self, plant: str, states: list[Stress], rewatered: int = REWATERED) -> None:
+    def add(self, plant: str, states: list[Stress]) -> None:
         """One plant's states, day by day."""
         watered = states if plant[0] == "A" else states[:ONSET]
         self.shares["none"] += [state == "none" for state in watered]
@@ -56,26 +70,42 @@ class Tally:
             return
         early = states[ONSET : ONSET + WITHIN[plant[0]]]
         self.shares[plant[0]].append(any(state in FLAGGED for state in early))
-        if rewatered < len(states) and states[rewatered - 1] in FLAGGED:
-            self.shares["recovery"].append("none" in states[rewatered : rewatered + 3])
+        if plant[0] == "D":
+            self.shares["D late"].append(states[REWATERED - 1] in FLAGGED)
+        if states[REWATERED - 1] in FLAGGED:
+            self.shares["recovery"].append("none" in states[REWATERED : REWATERED + 3])
 
     def row(self) -> str:
-        shares = (self.shares[key] for key in (*WITHIN, "none", "recovery"))
+        shares = (self.shares[key] for key in (*WITHIN, "D late", "none", "recovery"))
         cells = [f"{100 * fmean(share):.1f}" if share else "-" for share in shares]
         false = self.shares["false"]
         return " | ".join([*cells, f"{1000 * fmean(false):.2f} ({sum(false)} in {len(false)})"])
 
 
 def trial(seeds: range, references: int = 6, blind: Blind | None = None, **options: Any) -> Tally:
-    def watering(plant: str, day: int) -> float:
-        return WATER[plant[0]] if ONSET <= day < REWATERED else 1.0
-
     tally = Tally()
     for seed in seeds:
-        design = Design(**{"seed": seed, "days": DAYS, "watering": watering, **options})
+        design = Design(seed=seed, days=DAYS, watering=watering, **options)
         days = list(judged(design, references, blind or without()))
         for plant in design.ids():
             tally.add(plant, [day.verdicts[plant].stress for day in days])
+    return tally
+
+
+def rendered(seed: int) -> Tally:
+    """The same trial as files, judged by the real command."""
+    with tempfile.TemporaryDirectory() as folder:
+        bench = write_recording(Path(folder), days=DAYS, seed=seed, truth=False, watering=watering)
+        command = [Path(sys.executable).with_name("edge-capture"), "--dry-run", "--json", folder]
+        command += ["--reference", ",".join(bench.ids[:6])]
+        lines = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
+    states: dict[str, list[Stress]] = defaultdict(list)
+    for message in map(json.loads, lines):
+        if message["topic"].endswith("/state"):
+            states[message["payload"]["plant"]].append(message["payload"]["stress"])
+    tally = Tally()
+    for plant, own in states.items():
+        tally.add(plant, own)
     return tally
 
 
@@ -105,12 +135,17 @@ def pump_failure(seeds: range, water: float, blind: Blind, **options: Any) -> st
     return " | ".join(" ".join(f"{100 * fmean(s):.0f}" for s in x.values()) for x in (none, warned))
 
 
-def main(first: int = 100, count: int = 20) -> None:
-    seeds, few = range(first, first + count), range(first, first + max(count // 3, 1))
+def main() -> None:
+    print("rig | D in 3 | C in 5 | B in 7 | D on 14 | none | recovery | false per 1,000")
+    if "--rendered" in sys.argv:
+        print("6 references, rendered |", rendered(FIRST_SEED).row())
+        return
+    seeds, few = range(FIRST_SEED, FIRST_SEED + 40), range(FIRST_SEED, FIRST_SEED + 8)
     photos_only = without("canopy_c", "surroundings_c")
     rigs: dict[str, dict[str, Any]] = {
         "fixed order": {"same_order": True},
         "thermal only": {"blind": without("cover")},
+        "a third of the pots always 1 °C warmer": {"blind": warm_pots},
         "2 references": {"references": 2},
         "1 reference": {"references": 1},
         "no surroundings in view": {"blind": without("surroundings_c")},
@@ -123,7 +158,6 @@ def main(first: int = 100, count: int = 20) -> None:
             "blind": without("wet_c", "cwsi"),
         },
     }
-    print("rig | 40 % in 3 | 60 % in 5 | 80 % in 7 | none | recovery in 3 | false per 1,000")
     print("6 references |", trial(seeds).row())
     for name, options in rigs.items():
         print(name, "|", trial(few, **options).row())
@@ -136,4 +170,4 @@ def main(first: int = 100, count: int = 20) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

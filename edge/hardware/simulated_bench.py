@@ -67,7 +67,7 @@ class ConfiguredBench(Camera):
             things += pot_at(self.bench, moment, x, y) + plant_at(self.bench, moment, x, y, JUDGED)
         things.sort(key=lambda thing: thing.label)  # no tag lies on a neighbour's leaf
         moments = moments or [self._moment(self.bench.ids[0], now)]
-        pair = self._pair("", moments, things, placement(0, 0), width * mm, self._alignment)
+        pair = self.expose("", moments, things, placement(0, 0), width * mm, self._alignment)
         # The simulator's noise depends on the day alone, and a repeat looks like a frozen camera.
         random = self.bench.design.random("shot", *now.timetuple()[:6])
         grain = random.integers(0, 2, pair.photo.shape, np.uint8)

@@ -72,7 +72,7 @@ class Camera:
         x, y, turn, height = bench.design.random("stop", day, bench.index[plant]).normal(size=4)
         scale = 1 + 0.005 * height
         pose = placement(4 * x, 4 * y, 1.5 * turn, scale, scale)
-        return self._pair(plant, [moment], things, pose, VIEW_WIDTH, alignment)
+        return self.expose(plant, [moment], things, pose, VIEW_WIDTH, alignment)
 
     def grid(self, columns: int) -> list[Plant]:
         """Every plant, with its region in the photo that `shoot_bench` takes."""
@@ -97,7 +97,7 @@ class Camera:
                 things += plant_at(self.bench, moment, x, y, JUDGED)
         things.sort(key=lambda thing: thing.label)  # no tag lies on a neighbour's leaf
         rack_y = 0 if rows % 2 else POT_PITCH / 2
-        return self._pair(BENCH_VIEW, moments, things, placement(0, 0), width, None, rack_y)
+        return self.expose(BENCH_VIEW, moments, things, placement(0, 0), width, None, rack_y)
 
     def _bench_extent(self, columns: int) -> tuple[int, float]:
         """The number of rows, and the width of bench that fits them into both frames."""
@@ -105,7 +105,7 @@ class Camera:
         width, height = self.optics.photo_size
         return rows, 1.1 * POT_PITCH * max(columns, rows * width / height)
 
-    def _pair(
+    def expose(
         self,
         view: str,
         moments: list[Moment],
@@ -115,6 +115,7 @@ class Camera:
         alignment: Alignment | None,
         rack_y: float = 0,
     ) -> Pair:
+        """Both frames of these things, from a photo that takes in `view_width` mm of bench."""
         bench, optics, moment = self.bench, self.optics, moments[0]
         random = bench.design.random("frame", moment.day, bench.index[moment.plant])
         light = self._light(moment, random)

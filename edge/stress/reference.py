@@ -12,6 +12,7 @@ from edge.stress import indices
 from edge.stress.evidence import alone, reasons
 from edge.stress.evidence.growth import SHORT, SUSPECT_SPREADS, Growth, GrowthMemory, weigh_growth
 from edge.stress.evidence.noise import Noise
+from edge.stress.evidence.stall import Stall, find_stall
 from edge.stress.evidence.warmth import Warmth, WarmthMemory, weigh_warmth
 from edge.stress.evidence.watch import STALE_DAYS, Finding
 from edge.verdict import LEVELS, Indices, Verdict
@@ -26,10 +27,15 @@ class PlantMemory(Struct, frozen=True, array_like=True):
     growth: GrowthMemory = GrowthMemory()
 
 
+class GroupMemory(Struct, frozen=True):
+    noise: dict[str, Noise] = {}  # by measure
+    stall: Stall | None = None
+
+
 class BenchMemory(Struct):
     version: int = 1
     plants: dict[str, PlantMemory] = {}
-    noise: dict[str, dict[str, Noise]] = {}  # by group, then measure
+    groups: dict[str, GroupMemory] = {}
 
 
 @dataclass(frozen=True)
@@ -42,26 +48,32 @@ class BenchJudgement:
 def judge_bench(
     day: date, plants: Mapping[str, Plant], today: Mapping[str, Observation], memory: BenchMemory
 ) -> BenchJudgement:
-    """Judge every plant in `today`. The memory given is that of the day before, and is not changed."""
+    """Judge every plant in `today`. The memory is that of the days before; it is not changed."""
     kept = {p: own for p, own in memory.plants.items() if (day - own.day).days < FORGOTTEN_DAYS}
     groups: dict[str, dict[str, Observation]] = {plant.group: {} for plant in plants.values()}
     for name, seen in today.items():
         groups[plants[name].group][name] = seen
     with_references = {plant.group for plant in plants.values() if plant.reference}
 
-    verdicts, noise, warnings = {}, {}, []
+    verdicts, learned, warnings = {}, {}, []
     for group, members in groups.items():
         references = dict.fromkeys(name for name in members if plants[name].reference)
         past = {name: kept.get(name) or PlantMemory(day) for name in members}
-        known = memory.noise.get(group, {})
-        warmth = weigh_warmth(day, members, references, {p: past[p].warmth for p in past}, known)
+        known = memory.groups.get(group, GroupMemory())
+        warmth = weigh_warmth(
+            day, members, references, {p: past[p].warmth for p in past}, known.noise
+        )
         sound = [name for name in references if not warmth.memory[name].compared.level]
         growth = weigh_growth(day, members, sound, {p: past[p].growth for p in past}, warmth.noise)
-        noise[group] = growth.noise
 
         # References that stop growing with their leaves as cool as ever are not short of water.
         vouched = any(name in warmth.own and warmth.own[name].status == "well" for name in sound)
-        dry = warmth.references_dry or (None if vouched else growth.references_dry)
+        stall = find_stall(
+            day, map(growth.memory.__getitem__, sound), growth.noise[SHORT].spread, known.stall
+        )
+        stall = None if vouched else stall
+        learned[group] = GroupMemory(growth.noise, stall)
+        dry = warmth.references_dry or (str(stall) if stall else None)
         if dry:
             warnings.append(f"in group {group}, {dry}" if group else dry)
         for name, seen in members.items():
@@ -70,7 +82,7 @@ def judge_bench(
                 verdict = _unknown(dry)
             verdicts[name] = structs.replace(verdict, indices=_indices(seen, warmth, growth))
             kept[name] = _remembered(day, past[name], warmth.memory[name], growth.memory[name])
-    memory = BenchMemory(plants=kept, noise=noise)
+    memory = BenchMemory(plants=kept, groups=learned)
     return BenchJudgement({p: verdicts[p] for p in today}, memory, "; ".join(warnings) or None)
 
 
@@ -98,14 +110,20 @@ def _verdict(seen: Observation, warmth: Warmth, growth: Growth, has_references: 
         verdict = by_growth
 
     # Only the evidence that flagged a plant can clear it or lower its level.
-    held = memory.compared.level if memory.compared.age(seen.day) <= STALE_DAYS else 0
+    awaited = seen.thermal_problem or memory.compared.age(seen.day) <= STALE_DAYS
+    held = memory.compared.level if awaited else 0
     if verdict.stress != "unknown" and LEVELS.index(verdict.stress) < held:
         if verdict.stress == "none":
             return _unknown(reasons.STILL_FLAGGED)
         return structs.replace(verdict, stress=LEVELS[held])
     short = growth.paces.get(name, {}).get(SHORT)
     wilting = short and short.lag > WILTING_SPREADS and by_growth.stress in LEVELS[2:]
-    return by_growth if wilting and verdict.stress in ("none", "unknown") else verdict
+    if wilting and verdict.stress in ("none", "unknown"):
+        reason = (
+            f"{by_growth.reason}, though its leaves are not clearly warm (pruning does this too)"
+        )
+        return _judged(1, reason, by_growth.days)
+    return verdict
 
 
 def _by_warmth(finding: Finding, reason: str) -> Verdict:

@@ -15,7 +15,9 @@ COOL_MORNING_C = 22.0
 WATERED_CWSI = 0.25
 # A watered leaf cools by about this share of the span: Idso's 2 °C for each kPa of VPD.
 WATERED_COOLING = 0.6
-WARMEST_WATERED_C = {"dry": 2.5, "air": 3.5}  # above what that cooling predicts
+LEAST_COOLING = 0.45  # below a dry surface, for a first reading to pass as watered
+AIR_MARGIN_C = 3.5  # sunshine and the camera's offset lift a leaf above what the air predicts
+USUAL_HUMIDITY_PERCENT = 60.0
 
 CWSI = Gauge(0.55, 0.45, least_rise_c=1.2, normal_spread_c=0.7, most_normal_c=2.0)
 # The weather is in these readings too: less so where the humidity is known.
@@ -52,12 +54,13 @@ def looks_damp(seen: Observation) -> bool:
 
 def looks_watered(seen: Observation) -> bool:
     """False if the leaves are too warm for this to be a healthy plant's first reading."""
-    if seen.cwsi is not None or seen.canopy_c is None:
+    ambient = ambient_c(seen)
+    if seen.cwsi is not None or seen.canopy_c is None or ambient is None:
         return True
-    cooling = WATERED_COOLING * (span_c(seen) or USUAL_SPAN_C)
+    span = span_c(seen) or evaporative_span_c(ambient, USUAL_HUMIDITY_PERCENT)
     if seen.dry_c is not None:
-        return seen.canopy_c - seen.dry_c + cooling < WARMEST_WATERED_C["dry"]
-    return seen.air_c is None or seen.canopy_c - seen.air_c + cooling < WARMEST_WATERED_C["air"]
+        return seen.canopy_c < seen.dry_c - LEAST_COOLING * span
+    return seen.air_c is None or seen.canopy_c < seen.air_c - WATERED_COOLING * span + AIR_MARGIN_C
 
 
 def own_readings(seen: Observation, noise: Mapping[str, Noise]) -> dict[str, Reading]:

@@ -1,5 +1,6 @@
 """Canopy temperature against the reference plants of the same group and morning."""
 
+import math
 from collections.abc import Collection, Mapping
 
 from edge.observation import Observation
@@ -8,8 +9,8 @@ from edge.stress.evidence.trend import Trend
 from edge.stress.evidence.watch import USUAL_SPAN_C, Gauge, Reading, Watch, noise_of
 
 # Taking off something in the same frame cancels the camera's offset, clouds and most of the drift.
-IN_FRAME = Gauge(0.55, 0.45, least_rise_c=1.1, normal_spread_c=0.5, most_normal_c=2.0)
-BARE = Gauge(1.0, 0.45, least_rise_c=1.1, normal_spread_c=0.5, most_normal_c=2.0)
+IN_FRAME = Gauge(0.55, 0.45, least_rise_c=1.1, normal_spread_c=0.75, most_normal_c=2.0)
+BARE = Gauge(1.0, 0.45, least_rise_c=1.1, normal_spread_c=0.75, most_normal_c=2.0)
 DRIFT_C_PER_HOUR = {IN_FRAME: 0.25, BARE: 1.5}
 GAUGES = {"dry": IN_FRAME, "surroundings": IN_FRAME, "canopy": BARE, "cwsi": IN_FRAME}
 
@@ -45,6 +46,7 @@ def against_references(
         trend = Trend(points, spread, DRIFT_C_PER_HOUR[gauge])
         for plant, own in values.items():
             if name in own and (fit := trend.expected(hours[plant], without=plant)):
-                reading = Reading(gauge, own[name] - fit[0], spread, doubt=fit[1])
+                noisy = math.hypot(spread, fit.level_doubt)
+                reading = Reading(gauge, own[name] - fit.value, noisy, fit.slope_doubt)
                 readings.setdefault(plant, {})[name] = reading
     return readings

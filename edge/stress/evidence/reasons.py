@@ -22,7 +22,7 @@ def of_comparison(finding: Finding, seen: Observation) -> str:
         rise = finding.rise / USUAL_SPAN_C
         said = f"its CWSI is {seen.cwsi:.2f}, {rise:+.2f} from its usual place by the references"
     else:
-        said = f"its leaves are {_degrees(finding.rise)} than the references suggest for it"
+        said = f"its leaves are {_degrees(finding.rise)} than expected from the references"
     return _qualified(said, finding)
 
 
@@ -58,4 +58,4 @@ def _qualified(said: str, finding: Finding) -> str:
         return f"{said}, but the readings scatter too much to tell"
     if finding.status == "well":
         return f"{said}, which is normal"
-    return f"{said}, after warmer mornings" if finding.rise < 1 else said
+    return said

@@ -3,9 +3,16 @@
 import math
 from collections.abc import Mapping
 from statistics import median
+from typing import NamedTuple
 
 FAILED_SPREADS = 3.0
 Point = tuple[float, float]
+
+
+class Expected(NamedTuple):
+    value: float
+    level_doubt: float  # for want of more points
+    slope_doubt: float  # for lying far from them
 
 
 class Trend:
@@ -25,14 +32,15 @@ class Trend:
             self._sums = self._sums_without(failed)
             del self._points[failed]
 
-    def expected(self, x: float, without: str) -> tuple[float, float] | None:
-        """The value at x and its doubt, by all but the named point. None if no other is left."""
+    def expected(self, x: float, without: str) -> Expected | None:
+        """The value at x, by all but the named point. None if no other is left."""
         if len(self._points) == (without in self._points):
             return None
         count, xs, ys, xxs, xys = self._sums_without(without)
         leverage = xxs - xs * xs / count + self._stiffness
         slope, away = (xys - xs * ys / count) / leverage, x - xs / count
-        return ys / count + slope * away, self._noise * math.sqrt(1 / count + away**2 / leverage)
+        doubts = self._noise / math.sqrt(count), self._noise * abs(away) / math.sqrt(leverage)
+        return Expected(ys / count + slope * away, *doubts)
 
     def _sums_without(self, name: str) -> list[float]:
         if name not in self._points:
@@ -43,7 +51,7 @@ class Trend:
         scores = {}
         for name, (x, y) in self._points.items():
             if fit := self.expected(x, name):
-                scores[name] = (y - fit[0]) / math.hypot(self._noise, fit[1])
+                scores[name] = (y - fit.value) / math.hypot(self._noise, *fit[1:])
         highest, lowest = max(scores, key=scores.__getitem__), min(scores, key=scores.__getitem__)
         typical = median(scores.values())
         alone_below = len(scores) > 3 and typical - scores[lowest] > 2 * (scores[highest] - typical)

@@ -1,4 +1,4 @@
-"""One group's thermal evidence for a morning: is there contrast, and can the references be trusted?"""
+"""One group's thermal evidence: whether there is contrast, and which references to trust."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -52,8 +52,8 @@ def weigh_warmth(
     warmth = Warmth(dict(memory), dict(noise))
     usable = _with_contrast({p: s for p, s in today.items() if s.has_thermal}, references, warmth)
     _follow_own(day, usable, references, warmth)
-    present = [plant for plant in references if plant in usable]
-    trusted = _trusted(present, warmth)
+    present = [plant for plant in references if today[plant].has_thermal]
+    trusted = [plant for plant in _trusted(present, warmth) if plant in usable]
     if present and not trusted:
         doubt = warmth.references_dry or warmth.obstacles.get(present[0])
         for plant in usable:
@@ -116,12 +116,13 @@ def _follow_own(
         cold = span is None and ambient is not None and ambient < (usual or ambient) - COLD_SNAP_C
         if cold and memory.own.age(day) > NEW_SEASON_DAYS:
             memory, usual, cold = WarmthMemory(memory.compared), None, False
-        if not memory.own.tracks and not alone.looks_watered(seen):
-            warmth.obstacles[plant] = NEVER_WATERED
-            continue
         watch, finding = follow(memory.own, readings, day, span)
         if cold and finding.status != "well":
             warmth.obstacles[plant] = NO_CONTRAST
+            continue
+        if finding.status == "unsure" and not watch.level and not alone.looks_watered(seen):
+            warmth.memory[plant] = WarmthMemory(memory.compared)
+            warmth.obstacles[plant] = NEVER_WATERED
             continue
         if ambient is not None and not watch.level:
             usual = round(ambient if usual is None else usual + 0.15 * (ambient - usual), 2)
@@ -134,23 +135,23 @@ def _follow_own(
 
 def _trusted(references: list[str], warmth: Warmth) -> list[str]:
     """The references that can stand for a well-watered plant today."""
-    if 2 * sum(warmth.obstacles.get(plant) == NO_CONTRAST for plant in references) > len(
-        references
-    ):
-        return []
     own = {plant: warmth.own[plant] for plant in references if plant in warmth.own}
-    warm = {p: finding for p, finding in own.items() if finding.status in ("suspect", "stressed")}
-    sound = [p for p, finding in own.items() if p not in warm and finding.rise < SOUND_RISE_C]
-    if not warm or 2 * len(warm) < len(references):
-        sound = [plant for plant in references if plant not in warm]
-    elif 3 * len(sound) < len(references) or (len(sound) == 1 and len(references) > 3):
-        sound = []
-        if 2 * sum(bool(finding.level) for finding in warm.values()) >= len(references):
-            rise = median(finding.rise for finding in warm.values())
-            warmth.references_dry = (
-                f"the reference plants are {rise:.1f} °C warmer than is normal for them; "
-                "check the pump and their drippers"
-            )
+    watches = {plant: warmth.memory[plant].own for plant in references}
+    dry = [watch.rise for watch in watches.values() if watch.level]
+    warm = {p for p in references if watches[p].level or (p in own and own[p].status == "suspect")}
+    if 2 * len(warm) < len(references):
+        chilled = sum(warmth.obstacles.get(plant) == NO_CONTRAST for plant in references)
+        sound = [] if 2 * chilled > len(references) else [p for p in references if p not in warm]
+    else:  # the rest may be only a day behind, so they must be clearly cool, and more than one
+        limit = max(SOUND_RISE_C, median(dry or [0]) / 3)
+        sound = [p for p in own if p not in warm and own[p].rise < limit]
+        if len(sound) < min(2, len(references) / 2) or 3 * len(sound) < len(references):
+            sound = []
+    if dry and not sound and 2 * len(dry) >= len(references):
+        warmth.references_dry = (
+            f"the reference plants are {median(dry):.1f} °C warmer than is normal for them; "
+            "check the pump, or reset them if new shading or humid weather is the cause"
+        )
     return [plant for plant in sound if not warmth.memory[plant].compared.level]
 
 

@@ -15,10 +15,13 @@ from msgspec import Struct
 
 from edge.stress.evidence.noise import Noise
 
-RECENT_DAYS = 4  # a reading waits this long before it counts as normal, so an onset is not learned
+RECENT_DAYS = 6  # a reading waits this long before it counts as normal, so an onset is not learned
 NORMAL_DAYS = 10  # the normal follows about this many days
+FIRST_DAYS = 3  # the fewest that make a normal
 STALE_DAYS = 4
-ALARM_SPREADS = 3.7
+ALARM_SPREADS = 3.6
+AT_ONCE_SPREADS = 4.0
+LEARNING_SPREADS = 1.5  # nothing is learned while the recent days lie further above normal
 SUSPECT_SPREADS = 2.5
 VAGUEST_C = 2.0  # a less certain reading cannot vouch for a plant
 
@@ -55,11 +58,15 @@ class Track(Struct, frozen=True, array_like=True):
     weight: int = 0
     recent: tuple[float, ...] = ()
 
+    @property
+    def count(self) -> int:
+        return self.weight + len(self.recent)
+
     def normal(self, gauge: Gauge, noise: float) -> tuple[float, float]:
         """The plant's healthy reading and the doubt in it."""
+        if not self.weight:
+            return 0.0, gauge.most_normal_c / 3.2  # so only what is beyond the limit can alarm
         certainty = self.weight / noise**2 + 1 / gauge.normal_spread_c**2
-        if not certainty:
-            return 0.0, math.inf
         normal = self.mean * self.weight / noise**2 / certainty
         return min(max(normal, -gauge.most_normal_c), gauge.most_normal_c), certainty**-0.5
 
@@ -87,7 +94,7 @@ class Watch(Struct, frozen=True, array_like=True):
 class Finding:
     status: Literal["well", "suspect", "stressed", "unsure"]
     gauge: str
-    rise: float  # today's reading above the plant's normal
+    rise: float  # above the plant's normal: today's, or smoothed while it is stressed
     level: int = 0
     days: int = 1
 
@@ -112,15 +119,24 @@ def follow(
         return fmean(track.recent) - normal, spread
 
     name = min(readings, key=lambda name: rise_over(name, 1)[1])
+    gauge = readings[name].gauge
     rises = [rise_over(name, days + 1) for days in range(len(tracks[name].recent))]
     if watch.level and math.isfinite(rises[0][1]):
-        finding, smoothed = _while_stressed(watch, name, [rise for rise, _ in rises], scale)
+        finding = _while_stressed(watch, name, [rise for rise, _ in rises], scale)
     else:
-        finding = _while_well(name, readings[name].gauge, rises, scale)
-        smoothed = finding.rise
+        finding = _while_well(name, gauge, rises, scale)
+    learning = (
+        not watch.level and math.isinf(gauge.normal_spread_c) and tracks[name].count < FIRST_DAYS
+    )
+    if learning and finding.status == "well":
+        finding = Finding("unsure", name, finding.rise)
     if watch.level and finding.status == "unsure":
         return watch, finding
 
+    # A gauge with the weather in it must follow the seasons. Any other must not follow a slow thirst.
+    creeping = (
+        math.isfinite(gauge.normal_spread_c) and rises[-1][0] > LEARNING_SPREADS * rises[-1][1]
+    )
     for name in readings:
         track = tracks[name]
         if watch.level:  # nothing is learned from a stressed plant, nor kept once it has recovered
@@ -128,8 +144,10 @@ def follow(
         elif finding.level:
             tracks[name] = track.keeping(finding.days, learn=True)
         else:
-            tracks[name] = track.keeping(RECENT_DAYS, learn=finding.status != "suspect")
-    return Watch(tracks, finding.level, round(smoothed, 2) if finding.level else 0.0), finding
+            tracks[name] = track.keeping(
+                RECENT_DAYS, learn=not creeping or track.weight < FIRST_DAYS
+            )
+    return Watch(tracks, finding.level, round(finding.rise, 2) if finding.level else 0.0), finding
 
 
 def _while_well(name: str, gauge: Gauge, rises: list[tuple[float, float]], scale: float) -> Finding:
@@ -140,8 +158,8 @@ def _while_well(name: str, gauge: Gauge, rises: list[tuple[float, float]], scale
     lasting = len(rises) > 1 and min(today, 2 * rises[1][0] - today) > least / 2
     alarms, suspect = [], False
     for days, (rise, spread) in enumerate(rises if lasting else rises[:1], 1):
-        needed = least + (AT_ONCE_MARGIN_C * scale if days == 1 else 0)
-        if rise >= max(needed, ALARM_SPREADS * spread):
+        at_once = max(least + AT_ONCE_MARGIN_C * scale, AT_ONCE_SPREADS * spread)
+        if rise >= (at_once if days == 1 else max(least, ALARM_SPREADS * spread)):
             alarms.append((rise / spread, days, rise))
         suspect |= rise >= max(least + SUSPECT_MARGIN_C * scale, SUSPECT_SPREADS * spread)
     if alarms:
@@ -152,18 +170,17 @@ def _while_well(name: str, gauge: Gauge, rises: list[tuple[float, float]], scale
     return Finding("well" if today_spread <= VAGUEST_C else "unsure", name, today, 0, len(rises))
 
 
-def _while_stressed(
-    watch: Watch, name: str, rises: list[float], scale: float
-) -> tuple[Finding, float]:
+def _while_stressed(watch: Watch, name: str, rises: list[float], scale: float) -> Finding:
     # The deeper the thirst was, the more a fall says; a mild case must come nearly all the way.
-    recovered = min(max(0.4 * watch.rise, 0.5 * scale), 1.3 * scale)
-    if rises[:2][-1] < recovered and rises[0] < recovered:
-        return Finding("well", name, rises[0], 0, len(rises[:2])), 0.0
+    days = len(rises)
+    depth = (days * rises[-1] - 2 * rises[1]) / (days - 2) if days > 2 else watch.rise
+    if rises[:2][-1] < min(max(0.45 * depth, 0.5 * scale), 1.5 * scale):
+        return Finding("well", name, rises[0], 0, min(days, 2))
     smoothed = watch.rise + 0.4 * (rises[0] - watch.rise)
     level = max(
         _level(smoothed / scale), min(watch.level, _level(smoothed / scale + EASING_MARGIN_C))
     )
-    return Finding("stressed", name, rises[0], level, len(rises)), smoothed
+    return Finding("stressed", name, smoothed, level, days)
 
 
 def _level(rise_c: float) -> int:
