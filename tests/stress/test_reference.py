@@ -145,8 +145,12 @@ def test_one_failed_reference_is_flagged_and_spoils_nothing(count):
     assert not [day for day in run.warned if day > 6]
 
 
-def test_one_reference_with_wet_leaves_does_not_condemn_the_bench():
-    run = Run(edit=lambda seen, day: warmer(seen, -6) if seen.plant == "A01" and day == 8 else None)
+@pytest.mark.parametrize("count", [2, 3, 6])
+def test_one_reference_with_wet_leaves_does_not_condemn_the_bench(count):
+    def sprayed(seen, day):
+        return warmer(seen, -6) if (seen.plant, day) == ("A01", 8) else None
+
+    run = Run(SIX[:count], edit=sprayed)
     assert not run.flagged
 
 

@@ -6,8 +6,8 @@ This judges a lone plant, and it is how the references themselves are seen to dr
 from collections.abc import Mapping
 
 from edge.observation import Observation
-from edge.stress.evidence.noise import Noise
-from edge.stress.evidence.watch import USUAL_SPAN_C, Gauge, Reading, noise_of
+from edge.stress.evidence.noise import Noise, noise_of
+from edge.stress.evidence.watch import USUAL_SPAN_C, Gauge, Reading
 from edge.stress.indices import evaporative_span_c
 
 LEAST_SPAN_C = 2.5  # below this, a thirsty leaf is hardly warmer than a watered one

@@ -4,12 +4,12 @@ import math
 from collections.abc import Collection, Mapping
 
 from edge.observation import Observation
-from edge.stress.evidence.noise import Noise
+from edge.stress.evidence.noise import Noise, noise_of
 from edge.stress.evidence.trend import Trend
-from edge.stress.evidence.watch import USUAL_SPAN_C, Gauge, Reading, Watch, noise_of
+from edge.stress.evidence.watch import USUAL_SPAN_C, Gauge, Reading, Watch
 
 # Taking off something in the same frame cancels the camera's offset, clouds and most of the drift.
-IN_FRAME = Gauge(0.55, 0.45, least_rise_c=1.1, normal_spread_c=0.75, most_normal_c=2.0)
+IN_FRAME = Gauge(0.7, 0.45, least_rise_c=1.1, normal_spread_c=0.75, most_normal_c=2.0)
 BARE = Gauge(1.0, 0.45, least_rise_c=1.1, normal_spread_c=0.75, most_normal_c=2.0)
 DRIFT_C_PER_HOUR = {IN_FRAME: 0.25, BARE: 1.5}
 GAUGES = {"dry": IN_FRAME, "surroundings": IN_FRAME, "canopy": BARE, "cwsi": IN_FRAME}

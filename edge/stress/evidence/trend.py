@@ -54,7 +54,7 @@ class Trend:
                 scores[name] = (y - fit.value) / math.hypot(self._noise, *fit[1:])
         highest, lowest = max(scores, key=scores.__getitem__), min(scores, key=scores.__getitem__)
         typical = median(scores.values())
-        alone_below = len(scores) > 3 and typical - scores[lowest] > 2 * (scores[highest] - typical)
+        alone_below = len(scores) > 2 and typical - scores[lowest] > 2 * (scores[highest] - typical)
         if scores[lowest] < -FAILED_SPREADS and alone_below:
             return lowest
         return highest if max(scores[highest], -scores[lowest]) > FAILED_SPREADS else None

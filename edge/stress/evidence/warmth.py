@@ -10,12 +10,13 @@ from msgspec import Struct, structs
 from edge.observation import Observation
 from edge.stress.evidence import alone
 from edge.stress.evidence.compared import against_references
-from edge.stress.evidence.noise import Noise
-from edge.stress.evidence.watch import Finding, Reading, Watch, follow, learned_noise
+from edge.stress.evidence.noise import Noise, learned_noise
+from edge.stress.evidence.watch import Finding, Reading, Watch, follow
 
 COLD_SNAP_C = 5.0  # so much cooler than usual, and a warm-looking canopy is the weather's doing
 NEW_SEASON_DAYS = 7  # a cold snap that lasts longer is the new normal
 SOUND_RISE_C = 1.2
+SPRAYED_C = 3.0
 CLEARLY_APART_C = 2.5
 NO_CONTRAST = "the morning was too cool or humid for thirst to show in leaf temperature"
 NEVER_WATERED = (
@@ -114,7 +115,7 @@ def _follow_own(
         memory, span, ambient = warmth.memory[plant], alone.span_c(seen), alone.ambient_c(seen)
         usual = memory.ambient_c
         cold = span is None and ambient is not None and ambient < (usual or ambient) - COLD_SNAP_C
-        if cold and memory.own.age(day) > NEW_SEASON_DAYS:
+        if cold and not memory.own.level and memory.own.age(day) > NEW_SEASON_DAYS:
             memory, usual, cold = WarmthMemory(memory.compared), None, False
         watch, finding = follow(memory.own, readings, day, span)
         if cold and finding.status != "well":
@@ -152,7 +153,9 @@ def _trusted(references: list[str], warmth: Warmth) -> list[str]:
             f"the reference plants are {median(dry):.1f} °C warmer than is normal for them; "
             "check the pump, or reset them if new shading or humid weather is the cause"
         )
-    return [plant for plant in sound if not warmth.memory[plant].compared.level]
+    sound = [plant for plant in sound if not warmth.memory[plant].compared.level]
+    # One that is suddenly far cooler than its normal, while another is not, has wet leaves.
+    return [p for p in sound if p not in own or own[p].rise > -SPRAYED_C] or sound
 
 
 def _cooler_than_references(others: list[dict[str, Reading]]) -> float | None:

@@ -5,15 +5,13 @@ keeps its own track, and the one that is surest that day decides.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from statistics import fmean
 from typing import Literal
 
 from msgspec import Struct
-
-from edge.stress.evidence.noise import Noise
 
 RECENT_DAYS = 6  # a reading waits this long before it counts as normal, so an onset is not learned
 NORMAL_DAYS = 10  # the normal follows about this many days
@@ -133,7 +131,7 @@ def follow(
     if watch.level and finding.status == "unsure":
         return watch, finding
 
-    # A gauge with the weather in it must follow the seasons. Any other must not follow a slow thirst.
+    # A gauge with the weather in it must follow the seasons; no other may follow a slow thirst.
     creeping = (
         math.isfinite(gauge.normal_spread_c) and rises[-1][0] > LEARNING_SPREADS * rises[-1][1]
     )
@@ -185,24 +183,3 @@ def _while_stressed(watch: Watch, name: str, rises: list[float], scale: float) -
 
 def _level(rise_c: float) -> int:
     return 1 + sum(rise_c >= cut for cut in LEVEL_CUTS_C)
-
-
-def learned_noise(
-    noise: Mapping[str, Noise],
-    changes: Iterable[tuple[Watch, Mapping[str, Reading]]],
-    most_weight: int,
-) -> dict[str, Noise]:
-    """Each gauge's noise, after today's steps from the last readings of unstressed plants."""
-    steps: dict[str, list[float]] = {}
-    learned = dict(noise)
-    for watch, readings in changes:
-        for name, reading in readings.items():
-            if not watch.level and (track := watch.tracks.get(name)) and track.recent:
-                learned.setdefault(name, Noise(reading.gauge.noise_c))
-                step = (reading.celsius - track.recent[-1]) / math.sqrt(2)
-                steps.setdefault(name, []).append(step)
-    return learned | {name: learned[name].after(steps[name], most_weight) for name in steps}
-
-
-def noise_of(name: str, gauge: Gauge, noise: Mapping[str, Noise]) -> float:
-    return max(noise[name].spread, gauge.least_noise_c) if name in noise else gauge.noise_c
