@@ -75,7 +75,7 @@ class Bundle:
         return msgspec.msgpack.encode(encoded)
 
     def classify(
-        self, history: Sequence[tuple[Observation, bytes]], morning: Sequence[Observation]
+        self, history: Sequence[tuple[Observation, bytes]], morning: object = None
     ) -> Ballot:
         """The ballot for the last day of one plant's history, which is oldest first.
 

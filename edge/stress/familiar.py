@@ -10,6 +10,7 @@ from edge.frames import Floats, PlantFrames
 from edge.stress.pictures import LEVELS_PER_DEGREE, PhotoCrop, ThermalCrop
 
 _PHOTO, _THERMAL = PhotoCrop(96, 96, 128), ThermalCrop(64, 64, 64)
+_DEGREES_PER_UNIT = 50  # the other traits are logarithms: 2 °C counts like 4 %
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -48,15 +49,19 @@ def photo_traits(frames: PlantFrames) -> Floats | None:
 
 
 def thermal_traits(frames: PlantFrames) -> Floats | None:
-    """Pattern and shape, but not warmth: a plant hotter than any in the trial must be judged."""
+    """The leaves' pattern and shape, and the warmth of the whole scene.
+
+    Not the leaves' own warmth: a plant hotter than any in the trial must still be judged.
+    """
     picture = _THERMAL.draw(frames)
-    if picture is None:
+    if picture is None or frames.thermal is None:
         return None
     plant = (picture > 0).view(np.uint8)
     spread = cv2.meanStdDev(picture, mask=plant)[1].item() / LEVELS_PER_DEGREE
     inner = cv2.erode(plant, _SQUARE)
     shape = _shape(cv2.countNonZero(plant), cv2.countNonZero(inner))
-    return np.array([np.log(spread + 0.1), *shape], np.float32)
+    scene_c = np.median(frames.thermal.values[::8, ::8])
+    return np.array([scene_c / _DEGREES_PER_UNIT, np.log(spread + 0.1), *shape], np.float32)
 
 
 def _shape(area: int, inner_area: int) -> tuple[float, float]:
@@ -68,3 +73,4 @@ TRAITS: dict[str, Callable[[PlantFrames], Floats | None]] = {
     "rgb": photo_traits,
     "thermal": thermal_traits,
 }
+TRAIT_COUNTS = {"rgb": 11, "thermal": 4}

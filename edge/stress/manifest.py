@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from edge.stress.cues import Cues
-from edge.stress.familiar import Familiar
+from edge.stress.familiar import TRAIT_COUNTS, Familiar
 from edge.stress.paper_pictures import MaskedPhoto, MaskedThermal, WholePhoto
 from edge.stress.pictures import Canopy, PhotoCrop, ThermalCrop
 
@@ -75,6 +75,12 @@ class Manifest(_Part, frozen=True, kw_only=True):
     familiar: dict[Camera, Familiar]
     sha256: dict[FileName, str]
     provenance: Provenance
+
+    def __post_init__(self) -> None:
+        for camera, own in self.familiar.items():
+            count = TRAIT_COUNTS[camera]
+            if {len(own.centre), len(own.whitening), *map(len, own.whitening)} != {count}:
+                raise ValueError(f"'familiar' must describe {count} traits for {camera}")
 
     @property
     def labels(self) -> list[str]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from edge.stress.manifest import Camera, Manifest, Model
 from edge.verdict import Verdict
 
-KEPT_EACH_DAY = 0.5  # of a soft vote's weight, so that a watered plant soon reads as well again
+KEPT_EACH_DAY = 0.4  # of a soft vote's weight, so that a watered plant soon reads as well again
 # How often a model is wrong however sure it is. Leaves keep their look for days after the water
 # changes, so the photo's model must not be able to veto the thermal one.
 DOUBT: dict[Camera, float] = {"rgb": 0.2, "thermal": 0.02}
@@ -72,7 +72,7 @@ def _pooled(said: Sequence[tuple[Model, Sequence[float]]]) -> Votes:
     doubt = np.array([[DOUBT[model.camera]] for model, _ in said])
     shares = np.array([shares for _, shares in said])
     softened = (1 - doubt) * shares + doubt / shares.shape[1]
-    joint = np.exp(weights / weights.mean() @ np.log(softened))
+    joint = np.exp(weights / weights.max() @ np.log(softened))
     pooled: Votes = weights.sum() * joint / joint.sum()
     return pooled
 

@@ -37,7 +37,9 @@ def test_a_guess_for_each_pot_seldom_passes_however_many_files_show_it():
 
 
 def test_classes_told_apart_within_one_day_beat_chance():
-    assert gates.chance_gate(right([sample(f"{n}", n % 2, unit="day") for n in range(30)]), 2).passed
+    assert gates.chance_gate(
+        right([sample(f"{n}", n % 2, unit="day") for n in range(30)]), 2
+    ).passed
 
 
 def test_models_must_clearly_beat_a_control_that_works():

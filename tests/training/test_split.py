@@ -8,7 +8,9 @@ from training.split import split_samples
 
 
 def plants_by_class(part):
-    return set(Counter(treatment for _, treatment in {(s.unit, s.treatment) for s in part}).values())
+    return set(
+        Counter(treatment for _, treatment in {(s.unit, s.treatment) for s in part}).values()
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from tests.training.made_up import sample, trial
-from training.recipes.stories import take_apart, tell
+from training.recipes.parts import take_apart
+from training.recipes.stories import tell
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +39,10 @@ def test_a_plant_that_was_hot_can_be_well_only_where_stress_lifts(parts, recover
 
 
 def test_a_bench_that_dries_all_together_keeps_its_effect():
-    samples = [sample(f"{n}", day // 4, day) for n in range(10) for day in range(8)]
-    parts = take_apart(samples, np.array([[3.0 * s.label] for s in samples]), 2, grows=False)
+    samples = [
+        replace(sample(f"{n}", day // 4, day), days_treated=None)
+        for n in range(10)
+        for day in range(8)
+    ]
+    parts = take_apart(samples, np.array([[3.0 * s.label] for s in samples]), 2, grows=True)
     assert parts.effect[1, -1, 0] == pytest.approx(3, abs=0.1)

@@ -19,11 +19,11 @@ from training.recipe import Job, Trained
 from training.recipes.encoders import build_encoder, scores, train_encoder
 from training.recipes.framing import choose_pictures
 from training.recipes.heads import choose_cues, train_head
-from training.recipes.stories import take_apart
+from training.recipes.parts import take_apart
 
 MEMORY_DAYS = 14
 TRIPLET = 3
-CROP_EPOCHS, CANOPY_EPOCHS = 8, 50
+EPOCHS = {PhotoCrop: 16, ThermalCrop: 5, Canopy: 50}
 PHOTO_WIDTHS, THERMAL_WIDTHS = (16, 32, 48, 64, 64), (8, 16, 32)
 
 Networks = dict[str, tuple[Any, list[list[Any]]]]  # by file name, with typical inputs
@@ -64,7 +64,7 @@ def _train_model(
     thermal, canopy = isinstance(picture, ThermalCrop), isinstance(picture, Canopy)
     name, samples = "thermal" if thermal else "rgb", list(pictures)
     encoder = build_encoder(name, *((1, THERMAL_WIDTHS) if thermal else (3, PHOTO_WIDTHS)))
-    epochs = epochs or (CANOPY_EPOCHS if canopy else CROP_EPOCHS)
+    epochs = epochs or EPOCHS[type(picture)]
     score = _learn_scores(job, encoder, pictures, canopy, epochs)
 
     days = max(len(job.dataset.history(sample, MEMORY_DAYS)) for sample in samples)
@@ -86,10 +86,16 @@ def _train_model(
         head=f"{name}_head.tflite",
         days=picture_days,
         cues=cues,
-        weight=math.ceil(10 * accuracy),
+        weight=_weight(accuracy, len(job.dataset.classes)),
     )
     some = [[pictures[sample]] for sample in samples[:: 1 + len(samples) // 100]]
     return model, dict(zip(model.files, [(encoder, some), (head, typical)], strict=True))
+
+
+def _weight(accuracy: float, classes: int) -> int:
+    """P or Q: the log odds against chance, which is the best weight for independent voters."""
+    odds = (classes - 1) * accuracy / max(1 - accuracy, 0.01)
+    return max(1, round(4 * math.log(odds)))
 
 
 def _learn_scores(

@@ -57,7 +57,7 @@ def train_encoder(
 def scores(encoder: Any, pictures: Sequence[Pixels]) -> Floats:
     starts = range(0, len(pictures), BATCH_SIZE)
     batches = (np.array(pictures[start : start + BATCH_SIZE], np.float32) for start in starts)
-    return np.concatenate([encoder.predict_on_batch(batch)[:, 0] for batch in batches])
+    return np.concatenate([np.asarray(encoder(batch))[:, 0] for batch in batches])
 
 
 def _turned(picture: Pixels, random: np.random.Generator) -> Floats:

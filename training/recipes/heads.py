@@ -12,10 +12,11 @@ from edge.frames import Floats
 from edge.stress.cues import LIMIT, MEASURES, Cues, Scale, filled, with_presence
 from training.dataset import Sample
 from training.loop import Batch, Examples, Schedule, train_network
-from training.recipes.stories import Parts, tell
+from training.recipes.parts import Parts
+from training.recipes.stories import tell
 
 STORIES_PER_EPOCH = 25_600
-SCHEDULE = Schedule(epochs=10, batch_size=256)
+SCHEDULE = Schedule(epochs=12, batch_size=256)
 _USUAL = 0.8  # a measure is used if this share of the samples has it
 
 
@@ -49,11 +50,11 @@ def train_head(
     x = keras.layers.Dense(48, activation="relu")(x)
     x = keras.layers.Dense(32, activation="relu")(x)
     shares = keras.layers.Dense(len(parts.effect), activation="softmax")(x)
-    head = keras.Model(inputs if len(inputs) > 1 else inputs[0], shares, name=name)
+    head = keras.Model(inputs, shares, name=name)
     steps = SCHEDULE.epochs * STORIES_PER_EPOCH // SCHEDULE.batch_size
     rate = keras.optimizers.schedules.CosineDecay(8e-3, steps)
     head.compile(keras.optimizers.AdamW(rate, weight_decay=0.05), "sparse_categorical_crossentropy")
     stories = Examples(STORIES_PER_EPOCH, batch)
     train_network(head, stories, None, SCHEDULE, folder / f"{name}.npz", seed)
-    accuracy = float(np.mean(head.predict_on_batch(typical).argmax(axis=1) == labels))
+    accuracy = float(np.mean(np.argmax(head(typical), axis=1) == labels))
     return head, [list(sample) for sample in zip(*typical, strict=True)], accuracy
