@@ -37,7 +37,7 @@ def crop(rng: Generator, picture: Field, side: int) -> Field:
 def photograph(rng: Generator, pixels: Field, strength: float) -> Field:
     """`strength` is 1 for a render, and less for a photo that has been through a camera."""
     if rng.random() < 0.7 * strength:
-        pixels = cv2.GaussianBlur(pixels, (0, 0), spread(rng, 0.4, 1.5))
+        pixels = cv2.GaussianBlur(pixels, (0, 0), spread(rng, 0.4, 1.7))
     pixels = cv2.transform(pixels, _colour_matrix(rng, strength))
     if rng.random() < 0.25:
         amount = rng.uniform(0.3, 1.2)
@@ -71,6 +71,6 @@ def _colour_matrix(rng: Generator, strength: float) -> Field:
 def _tone_curve(rng: Generator) -> Field:
     tones = np.linspace(0, 1, 256) ** np.exp(rng.normal(0.03, 0.18))
     tones += rng.uniform(-0.2, 0.6) * (tones * tones * (3 - 2 * tones) - tones)
-    haze = rng.uniform(0, 0.2) if rng.random() < 0.15 else 0
+    haze = spread(rng, 0.02, 0.2) if rng.random() < 0.3 else 0
     curve: Field = np.rint((tones * (1 - haze) + haze) * 255).astype(np.uint8)
     return curve

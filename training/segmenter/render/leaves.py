@@ -13,7 +13,7 @@ from training.segmenter.render.textures import Field, colour, grid, mix, noise, 
 _FOLIAGE = (
     (0.36, (78, 125), (0.30, 0.80), (0.25, 0.75)),  # green
     (0.11, (62, 90), (0.45, 0.95), (0.40, 0.90)),  # young or pale
-    (0.17, (75, 145), (0.20, 0.70), (0.08, 0.28)),  # very dark
+    (0.17, (66, 140), (0.25, 0.70), (0.12, 0.30)),  # very dark
     (0.12, (95, 165), (0.14, 0.40), (0.30, 0.85)),  # waxy
     (0.12, (75, 135), (0.16, 0.50), (0.75, 1.00)),  # sunlit
     (0.05, (48, 66), (0.50, 0.90), (0.50, 0.90)),  # yellowing
@@ -46,21 +46,24 @@ class Species:
     lobe_depth: float
     veins: float
     gloss: float
+    relief: float
     rim: float  # how much lighter or darker the very edge is
 
 
 def invent_species(rng: Generator, paint: Field, grassy: bool) -> Species:
-    lobed = not grassy and rng.random() < 0.35
+    lobed = not grassy and rng.random() < 0.3
+    rounded = not grassy and rng.random() < 0.35
     return Species(
         paint=paint,
         marking=_marking_colour(rng) if rng.random() < 0.3 else None,
-        width=spread(rng, 0.025, 0.13) if grassy else rng.uniform(0.25, 0.95),
+        width=spread(rng, 0.025, 0.13) if grassy else rng.uniform(0.55 if rounded else 0.25, 0.98),
         widest_at=rng.uniform(0.3, 0.68),
-        pointedness=0.4 if grassy else spread(rng, 0.42, 1),
+        pointedness=0.4 if grassy else spread(rng, 0.42, 0.55 if rounded else 1),
         lobes=spread(rng, 2.5, 12),
         lobe_depth=spread(rng, 0.1, 0.85) if lobed else 0,
-        veins=spread(rng, 0.03, 0.6),
-        gloss=spread(rng, 0.03, 0.85),
+        veins=spread(rng, 0.015, 0.6),
+        gloss=spread(rng, 0.01, 0.9),
+        relief=rng.uniform(0.25, 1.3),
         rim=rng.normal(0, 0.22),
     )
 
@@ -102,7 +105,7 @@ def leaf(rng: Generator, species: Species, length: float) -> tuple[Field, float]
         relief -= (
             step(noise(rng, shape, length, 3) - 0.4, spread(rng, 0.05, 1)) * rng.random() * 0.7
         )
-    paint = paint * np.exp(relief)[..., None]
+    paint = paint * np.exp(relief * species.relief)[..., None]
     glint = step(relief / (relief.std() + 1e-6) - rng.uniform(0.6, 2), rng.uniform(0.8, 3))
     sky = colour(rng, (170, 230), (0, 0.2), (0.6, 1)) * min(1, species.paint.max() * 2.5)
     return sprite(mix(paint, sky, glint * species.gloss), alpha, is_plant=True), breadth

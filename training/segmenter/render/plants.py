@@ -60,7 +60,7 @@ class Crop:
 
     def _rosette(self, centre: Point, radius: float) -> None:
         angle = self.rng.uniform(0, math.tau)
-        count = round(spread(self.rng, 2, 18))
+        count = round(spread(self.rng, 2.5, 16))
         for size in np.linspace(1, self.rng.uniform(0.25, 0.8), count) * radius / self.radius:
             angle += self.rng.normal(2.4, 0.25)
             stalk = (self.radius - self.leaf_length) * size * size

@@ -24,8 +24,8 @@ def pot(canvas: Canvas, radius: float, filling: Field | None) -> Field:
     x, _ = grid(side, side)
     distance = _distance(side, 2 if rng.random() < 0.7 else 7)
     rings = np.sin(distance * spread(rng, 8, 50)) * spread(rng, 0.03, 0.3)
-    green = filling is None and rng.random() < 0.35
-    paint = colour(rng, (120, 185), (0.3, 0.9), (0.1, 0.5)) if green else plastic_colour(rng)
+    green = filling is None and rng.random() < 0.3
+    paint = colour(rng, (138, 185), (0.3, 0.9), (0.1, 0.5)) if green else plastic_colour(rng)
     paint = paint * (1 + rings + x * rng.normal(0, 0.2))[..., None]
     rim = rng.uniform(0.75, 0.94)
     shine = step(1 - np.abs(distance - (rim + 1) / 2) * radius) * step(x * 2 - rng.random())
@@ -50,20 +50,24 @@ def plug(canvas: Canvas, at: Point, radius: float) -> None:
     """A disc of sponge or rock wool, often green with algae."""
     rng = canvas.rng
     shape = (int(radius * 2),) * 2
-    paint = colour(rng, (30, 90), (0.03, 0.4), (0.12, 0.9))
+    paint = colour(rng, (25, 100), (0.03, 0.35), (0.1, 0.45 if rng.random() < 0.6 else 1))
     stains = step(noise(rng, shape, radius, 1.5) + rng.normal(0, 0.7), 2)
     paint = mix(paint, paint * colour(rng, (40, 110), (0.1, 0.5), (0.35, 0.9)), stains)
     alpha = step((0.95 - _distance(shape[0], rng.choice([2, 2, 6]))) * radius, 2)
     canvas.place(sprite(paint, alpha), at, rng.uniform(0, 7), shape, 0)
 
 
-def bag(canvas: Canvas) -> None:
-    """A big dim thing with folds: a sack, a bin or a tarpaulin."""
+def bin_or_sack(canvas: Canvas) -> None:
+    """A big dim thing with flat faces or folds."""
     rng = canvas.rng
-    folds = np.abs(noise(rng, (160, 160), spread(rng, 60, 200), 3, spread(rng, 2, 10)))
-    paint = colour(rng, (130, 240), (0.1, 0.7), (0.04, 0.3))
-    paint = paint * (1 + (folds[..., None] - 0.8) * spread(rng, 0.08, 0.45))
-    alpha = step((0.95 - _distance(160, spread(rng, 2.5, 12))) * 80, spread(rng, 1, 5))
+    x, y = grid(160, 160)
+    folds = np.abs(noise(rng, (160, 160), spread(rng, 60, 200), 3, spread(rng, 2, 10))) - 0.8
+    relief = folds * spread(rng, 0.02, 0.35)
+    for angle in rng.normal(0, 0.7, rng.integers(9)):
+        beyond = x * math.cos(angle) + y * math.sin(angle) + rng.normal(0, 0.5)
+        relief += (step(beyond, spread(rng, 0.01, 0.1)) - 0.5) * rng.normal(0, 0.35)
+    paint = colour(rng, (160, 240), (0.1, 0.7), (0.05, 0.35)) * np.exp(relief)[..., None]
+    alpha = step((0.95 - _distance(160, spread(rng, 4, 20))) * 80, spread(rng, 1, 5))
     size = spread(rng, 120, 400), spread(rng, 120, 400)
     canvas.place(sprite(paint, alpha), canvas.anywhere(), rng.uniform(0, 7), size, 8)
 
@@ -71,8 +75,9 @@ def bag(canvas: Canvas) -> None:
 def backdrop(canvas: Canvas) -> None:
     """A white sheet that the camera exposes for, which leaves the rest dark."""
     rng = canvas.rng
-    canvas.layers[..., :3] *= rng.uniform(0.2, 0.7)
-    paint = sheet(rng, 200, colour(rng, (0, 360), (0, 0.08), (0.6, 1)))
+    if rng.random() < 0.6:
+        bin_or_sack(canvas)
+    paint = sheet(rng, 200, colour(rng, (0, 360), (0, 0.08), (1, 2.4)))
     size = rng.uniform(200, 420), rng.uniform(200, 420)
     canvas.place(sprite(paint, np.ones((200, 200))), canvas.anywhere(), rng.uniform(0, 7), size, 1)
 

@@ -28,7 +28,7 @@ _CLUTTER = (
     (props.pipe, 0.35),
     (props.pipe, 0.15),
     (props.lid, 0.4),
-    (props.bag, 0.25),
+    (props.bin_or_sack, 0.25),
     (props.tag, 0.3),
     (props.colour_card, 0.05),
     (props.stones, 0.08),
@@ -74,8 +74,10 @@ class Scenes:
         radius = spread(rng, 60, 280) if rng.random() < 0.72 else spread(rng, 14, 60)
         pot_radius = min(170, radius * spread(rng, 0.35, 1.8))
         places = _places(rng, max(radius * 0.8, pot_radius))
-        if rng.random() < 0.15:  # a backdrop that does not fill the view
+        if rng.random() < 0.22:  # a backdrop that does not fill the view
             props.backdrop(canvas)
+        if rng.random() < 0.22:
+            _plant_shadow(canvas)
         if rng.random() < 0.8:
             self._pots(canvas, places, pot_radius)
         if rng.random() < 0.3:
@@ -94,7 +96,7 @@ class Scenes:
         if kind < 0.27:
             return grounds.concrete(rng, SIDE)
         if kind < 0.55:
-            return grounds.sheet(rng, SIDE, colour(rng, (0, 360), (0, 0.1), (0.55, 1.1)))
+            return grounds.sheet(rng, SIDE, colour(rng, (0, 360), (0, 0.1), (0.55, 1.5)))
         if kind < 0.8:
             return grounds.sheet(rng, SIDE, grounds.plastic_colour(rng))
         return grounds.wood(rng, SIDE) if kind < 0.87 else self._soil(rng)
@@ -109,13 +111,17 @@ class Scenes:
     def _canopy(self, rng: Generator) -> Canvas:
         canvas = _canvas(rng, self._soil(rng) * rng.uniform(0.4, 1))
         canvas.shadow_depth *= 0.6
-        Crop(canvas, foliage_colour(rng), spread(rng, 90, 280)).carpet(spread(rng, 0.8, 5))
+        sunlit = rng.random() < 0.45
+        paint = colour(rng, (75, 150), (0.25, 0.55), (0.5, 0.9)) if sunlit else foliage_colour(rng)
+        Crop(canvas, paint, spread(rng, 90, 280)).carpet(spread(rng, 1.2, 6))
         if rng.random() < 0.55:  # from further off
             canvas.layers = sample(
                 rng, blur(canvas.layers, 0.7), (SIDE, SIDE), spread(rng, 0.33, 0.7)
             )
-        if rng.random() < 0.4:  # against the sun
-            haze = colour(rng, (0, 360), (0, 0.1), (0.1, 0.45))
+        if sunlit:
+            glints = step(noise(rng, (SIDE, SIDE), spread(rng, 6, 20), 2) - rng.uniform(0.6, 2))
+            canvas.layers[..., :3] += (glints * canvas.layers[..., 3])[..., None] * 0.4
+            haze = colour(rng, (0, 360), (0, 0.1), (0, 0.4))
             canvas.layers[..., :3] = canvas.layers[..., :3] * rng.uniform(0.9, 1.5) + haze
         return canvas
 
@@ -126,9 +132,9 @@ class Scenes:
         for prop in props.board, props.lid, props.lid, props.lid, props.pipe:
             if rng.random() < 0.55:
                 prop(canvas)
-        radius = spread(rng, 20, 200)
+        radius = spread(rng, 25, 260)
         crop = Crop(canvas, foliage_colour(rng) * rng.uniform(0.5, 1), radius)
-        plug_radius = rng.uniform(14, 40)
+        plug_radius = rng.uniform(16, 44)
         for place in _places(rng, max(radius, plug_radius * 2)):
             props.plug(canvas, place, plug_radius)
             if rng.random() < 0.85:
@@ -143,6 +149,19 @@ class Scenes:
 
 def _canvas(rng: Generator, ground: Field) -> Canvas:
     return Canvas(rng, np.dstack([ground, np.zeros((SIDE, SIDE), np.float32)]))
+
+
+def _plant_shadow(canvas: Canvas) -> None:
+    """The shadow of a plant that stands outside the picture."""
+    rng = canvas.rng
+    outside = _canvas(rng, np.zeros((SIDE, SIDE, 3), np.float32))
+    Crop(outside, foliage_colour(rng), spread(rng, 60, 200)).grow(canvas.anywhere())
+    shadow = blur(outside.layers[..., 3], spread(rng, 0.6, 4))
+    canvas.layers[..., :3] *= 1 - shadow[..., None] * _loss_in_shade(rng) * rng.uniform(0.3, 1)
+
+
+def _loss_in_shade(rng: Generator) -> Field:
+    return rng.uniform(0.25, 0.7) * np.array([rng.uniform(0.8, 1), 0.97, 1], np.float32)
 
 
 def _places(rng: Generator, radius: float) -> list[Point]:
@@ -161,7 +180,6 @@ def _light(rng: Generator) -> Field:
     if rng.random() < 0.3:
         field = noise(rng, (SIDE, SIDE), spread(rng, 50, 300), 3, spread(rng, 1, 20))
         shadow = blur(step(field - rng.normal(0.3, 0.5), 0.05), spread(rng, 0.7, 10))
-        loss = rng.uniform(0.25, 0.7) * np.array([rng.uniform(0.8, 1), 0.97, 1], np.float32)
-        light = light * (1 - shadow[..., None] * loss) * rng.uniform(1, 1.3)
+        light = light * (1 - shadow[..., None] * _loss_in_shade(rng)) * rng.uniform(1, 1.3)
     result: Field = light
     return result
