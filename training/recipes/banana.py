@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import cv2
 import keras
 import numpy as np
 from keras import layers
@@ -29,9 +30,10 @@ Inputs = Literal["single", "triplet", "both", "none"]
 DAYS = {"single": 1, "triplet": 3}
 
 # The paper gives no ranges: these are from a co-author's code. It keeps triplets nearly upright.
+# Blending pixels would soften the mask's edge in training alone, and the nets learn from that edge.
 AUGMENTATION = {
-    "single": Augmentation(degrees=70, shift=0.2, mirror=True, upend=True),
-    "triplet": Augmentation(degrees=5, shift=0.05, upend=True),
+    "single": Augmentation(70, 0.2, mirror=True, upend=True, interpolation=cv2.INTER_NEAREST),
+    "triplet": Augmentation(5, 0.05, upend=True, interpolation=cv2.INTER_NEAREST),
 }
 _MARGIN_C = 3.0  # beyond the trial's coolest and warmest canopy
 _SMALLEST_SIDE = 16

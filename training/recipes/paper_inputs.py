@@ -88,6 +88,7 @@ class Augmentation:
     shear: float = 0.0
     mirror: bool = False  # left to right
     upend: bool = False
+    interpolation: int = cv2.INTER_LINEAR
     noise: float = 0.0  # standard deviation, in levels
     noisy_share: float = 0.0
 
@@ -104,7 +105,9 @@ class Augmentation:
             centre = (np.array(size) - 1) / 2
             offset = centre - linear @ centre + self.shift * np.multiply(shift, size)
             matrix = np.column_stack([linear, offset])
-            moved = cv2.warpAffine(picture, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+            moved = cv2.warpAffine(
+                picture, matrix, size, flags=self.interpolation, borderMode=cv2.BORDER_REPLICATE
+            )
             if noisy:
                 grain = self.noise * random.standard_normal(moved.shape, np.float32)
                 moved = np.rint(moved + grain).clip(0, 255)
