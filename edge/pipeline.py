@@ -72,7 +72,7 @@ class Pipeline:
             plants = {name: plant for name, plant in plants.items() if name not in just_reset}
             today = {name: seen for name, seen in today.items() if name in plants}
 
-            votes = self._votes(self.bundle, day, plants, today, resets) if self.bundle else {}
+            votes = self._votes(self.bundle, day, today, resets) if self.bundle else {}
             result, carried = judge_day(self.config, day, plants, today, votes, carried)
             result.states.extend(reset_state(name, day) for name in just_reset)
 
@@ -114,16 +114,12 @@ class Pipeline:
         self,
         bundle: Bundle,
         day: date,
-        plants: Mapping[str, Plant],
-        today: Mapping[str, Observation],
+        today: Iterable[str],
         resets: Mapping[str, date],
     ) -> dict[str, Verdict]:
         window = self.config.vote_days
         ballots = verdicts.ballots_between(self.db, bundle.id, day - timedelta(window - 1), day)
         recent = [day - timedelta(back) for back in reversed(range(bundle.history_days))]
-        mornings: dict[str, list[Observation]] = {}
-        for name, seen in today.items():
-            mornings.setdefault(plants[name].group, []).append(seen)
 
         votes = {}
         for name in today:
@@ -131,7 +127,7 @@ class Pipeline:
             own = {when: cast for when, cast in ballots.get(name, {}).items() if when > reset}
             days = evidence.encoded_days(self.db, name, bundle.id, (d for d in recent if d > reset))
             if days[-1][1]:
-                own[day] = bundle.classify(days, mornings[plants[name].group])
+                own[day] = bundle.classify(days)
                 verdicts.save_ballot(self.db, name, day, bundle.id, own[day])
             votes[name] = bundle.vote(own, day, window)
         return votes
