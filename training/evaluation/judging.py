@@ -32,7 +32,7 @@ def judge(
             for day in dataset.history(sample, bundle.history_days)
         }
         history = [(day.observation, stored) for day, stored in encoded.items()]
-        ballots[sample] = bundle.classify(history, dataset.mornings[sample.morning])
+        ballots[sample] = bundle.classify(history)
     return ballots
 
 

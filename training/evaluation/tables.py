@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from itertools import product
 
 from edge.stress.manifest import Manifest
-from training.dataset import Dataset, Morning, Sample
+from training.dataset import Dataset, Sample
 from training.evaluation import metrics
 from training.evaluation.judging import Ballots, Guesses, guesses, only
 from training.evaluation.metrics import UNKNOWN, Estimate
@@ -112,7 +112,9 @@ def _voters(manifest: Manifest, with_all: bool) -> dict[str, tuple[str, ...]]:
 
 
 def by_day(dataset: Dataset, methods: Mapping[str, Guesses], title: str) -> Table:
-    first = {recording: day for recording, _, day in sorted(dataset.mornings, key=_latest_first)}
+    first = {
+        s.morning[0]: s.day for s in sorted(dataset.samples, key=lambda s: s.day, reverse=True)
+    }
     rows = {}
     for name, guessed in methods.items():
         days: dict[int, dict[Sample, int]] = defaultdict(dict)
@@ -120,7 +122,3 @@ def by_day(dataset: Dataset, methods: Mapping[str, Guesses], title: str) -> Tabl
             days[(sample.day - first[sample.morning[0]]).days + 1][sample] = guess
         rows[name] = accuracies({str(day): days[day] for day in sorted(days)})
     return Table(title, "Day 1 is the first day of the recording.", rows)
-
-
-def _latest_first(morning: Morning) -> int:
-    return -morning[2].toordinal()

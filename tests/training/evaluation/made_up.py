@@ -1,6 +1,5 @@
 """A trial and a bundle's ballots with no pictures behind them, so every score is known."""
 
-from collections import defaultdict
 
 from edge.stress.bundle import Bundle
 from edge.stress.manifest import Manifest, Model, Provenance
@@ -12,14 +11,13 @@ from training.dataset import Dataset
 
 
 def trial(labels="ABCD", each=4, days=10, before=3):
-    samples, mornings = [], defaultdict(list)
+    samples = []
     for treatment in range(len(labels)):
         for plant in (f"{labels[treatment]}{number}" for number in range(each)):
             for day in range(days):
                 warmth = 30.0 + day + treatment * (day >= before)
                 samples.append(sample(plant, treatment, day, onset=before, canopy_c=warmth))
-                mornings[samples[-1].morning].append(samples[-1].observation)
-    return Dataset(ordered_classes(labels, ",".join(labels)), samples, mornings, ("trial",), True)
+    return Dataset(ordered_classes(labels, ",".join(labels)), samples, {}, ("trial",), True)
 
 
 def bundle(dataset, learned_from=()):

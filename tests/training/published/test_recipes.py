@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from training.fit import write_bundle
 from training.recipe import train_bundles
 from training.recipes import banana, chickpea
 
+EDGE_CAPTURE = "from edge.cli.capture import main; main()"
 TINY_BANANA = {"rgb_size": "24x18", "thermal_size": "24x18", "rgb_epochs": 1}
 
 
@@ -21,8 +23,10 @@ def shares(bundle, dataset, samples, model):
 
 def dry_run(bundle, recording, folder):
     write_bundle(folder, bundle)
-    program = Path(sys.executable).with_name("edge-capture")
-    command = [program, "--dry-run", "--json", "--models", folder, recording]
+    # make test names a Python that has the Pi's own tflite-runtime 2.14.
+    python = os.environ.get("TFLITE_RUNTIME_PYTHON", "")
+    program = [python if Path(python).is_file() else sys.executable, "-c", EDGE_CAPTURE]
+    command = [*program, "--dry-run", "--json", "--models", folder, recording]
     lines = subprocess.run(command, check=True, capture_output=True).stdout.splitlines()
     return [each["payload"] for each in map(json.loads, lines) if each["topic"].endswith("/state")]
 
@@ -72,11 +76,12 @@ def test_the_lstm_reads_stored_features_and_resumes(
     assert np.array_equal(shares(train_bundles(work)[0], dataset, split.train, "lstm"), int8)
 
 
-def test_the_single_image_cnn_is_fine_tuned_and_exported(job, dataset, split):
+def test_the_single_image_cnn_is_fine_tuned_and_exported(job, dataset, split, recording, tmp_path):
     bundle, twin = train_bundles(job("chickpea", net="cnn", size="32x32", epochs=1))
     int8, unquantised = (shares(each, dataset, split.train, "cnn") for each in (bundle, twin))
     assert int8.sum(axis=1) == pytest.approx(1, abs=0.01)
     assert np.abs(int8 - unquantised).mean() < 0.1
+    assert "models" in {state["method"] for state in dry_run(bundle, recording, tmp_path / "cnn")}
 
 
 @pytest.mark.parametrize(
