@@ -42,7 +42,7 @@ class Network:
         if local.shapes != (shapes := [values.shape for values in inputs]):
             for tensor, shape in zip(interpreter.get_input_details(), shapes, strict=True):
                 interpreter.resize_tensor_input(tensor["index"], (1, *shape))
-            with _hushed():
+            with hushed():
                 interpreter.allocate_tensors()
             local.details = interpreter.get_input_details(), interpreter.get_output_details()
             local.shapes = shapes
@@ -54,8 +54,8 @@ class Network:
 
 
 @contextlib.contextmanager
-def _hushed() -> Iterator[None]:
-    """The runtime announces its CPU delegate on standard error, and has no switch for that."""
+def hushed() -> Iterator[None]:
+    """Drop what native code writes to standard error. TFLite's banners have no switch."""
     with _STDERR_LOCK, Path(os.devnull).open("wb") as nowhere:
         kept = os.dup(2)
         os.dup2(nowhere.fileno(), 2)
