@@ -2,7 +2,7 @@
 
 python -m benchmarks.default_recipe WORK [BUNDLE]
 
-Every verdict comes from `edge-capture --dry-run`. WORK keeps the recordings for a second run.
+WORK keeps the recordings for a second run.
 """
 
 import itertools
@@ -11,18 +11,25 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
+from edge.frames import PlantFrames, Thermal
+from edge.observation import Observation
 from edge.recordings.scan import scan
 from edge.replay import observe_recording
 from edge.scene import Scene
 from edge.simulator.recording import write_recording
-from edge.stress.bundle import DEMO_BUNDLE, load_bundle
+from edge.stress.bundle import DEMO_BUNDLE, Bundle, load_bundle
+from edge.verdict import Verdict
+from edge.vision.observe import Sighting
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 REAL = ["banana", "soybean-wilting", "masks/wheat", "masks/komatsuna", "masks/peanut", "pots-rgbt"]
-ONSET, REWATERED = 3, 10
+ONSET, REWATERED, VOTE_DAYS = 3, 10, 7
 BENCHES = {
     "second": {"plants": 120, "days": 17, "seed": 2},
     # Every plant dries out together, and all are watered again together.
@@ -37,7 +44,7 @@ BENCHES = {
 
 
 def states(folder: Path, models: Path) -> dict[str, list[dict]]:
-    """Each plant's states, in date order."""
+    """Each plant's states in date order, from the real command."""
     program = Path(sys.executable).with_name("edge-capture")
     command = [program, "--dry-run", folder, "--models", models, "--json"]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -53,16 +60,50 @@ def show(name: str, hits) -> None:
     print(f"{name}: {fmean(hits):.1%} of {len(hits)}", flush=True)
 
 
-def second_trial(plants: dict[str, list[dict]]) -> None:
-    late = [days[7:] for days in plants.values()]
-    show("right from day 8", (s["label"] == s["plant"][0] for days in late for s in days))
-    show(
-        "watered or not, from day 8",
-        (s["stressed"] == (s["plant"][0] != "A") for days in late for s in days),
+def second_trial(folder: Path, models: Path) -> None:
+    """In this process, to time the models and to hide the wet soil from them."""
+    bundle, spent = load_bundle(models), 0.0
+    plants, without_soil = defaultdict(list), defaultdict(list)
+    for _, found in observe_recording(scan(folder, Scene()), lambda _, seen: seen.sightings[0]):
+        start, seen = time.thread_time(), found.observation
+        plants[seen.plant].append((seen, bundle.encode(seen, found.frames)))
+        spent += time.thread_time() - start
+        without_soil[seen.plant].append((seen, bundle.encode(seen, soil_hidden(found))))
+    start = time.thread_time()
+    told = {plant: verdicts(bundle, days) for plant, days in plants.items()}
+    each = (spent + time.thread_time() - start) / sum(map(len, plants.values()))
+    size = sum(map(len, bundle.files.values()))
+    print(f"CPU for one plant: {1000 * each:.1f} ms; networks: {size / 1000:.0f} kB")
+
+    late = [(plant[0], verdict) for plant, days in told.items() for verdict in days[7:]]
+    show("right from day 8", (verdict.label == label for label, verdict in late))
+    show("abstained", (v.method is None for days in told.values() for v in days))
+    pairs = (pair for days in told.values() for pair in itertools.pairwise(days[7:]))
+    show("changed since the day before, after day 8", (a.label != b.label for a, b in pairs))
+    dry_soil = (
+        verdict.label == plant[0]
+        for plant, days in without_soil.items()
+        for verdict in verdicts(bundle, days)[7:]
     )
-    show("abstained", (s["method"] != "models" for days in plants.values() for s in days))
-    pairs = (pair for days in late for pair in itertools.pairwise(days))
-    show("changed since the day before, from day 9", (a["stress"] != b["stress"] for a, b in pairs))
+    show("right from day 8 with no wet soil in view", dry_soil)
+
+
+def soil_hidden(sighting: Sighting) -> PlantFrames:
+    """Nothing off the leaves is cooler than they are."""
+    frames = sighting.frames
+    if frames.thermal is None:
+        return frames
+    values, least = frames.thermal.values, sighting.observation.canopy_c
+    hidden = np.where(frames.thermal_mask, values, np.maximum(values, least))
+    return replace(frames, thermal=Thermal(hidden.astype(np.float32)))
+
+
+def verdicts(bundle: Bundle, days: list[tuple[Observation, bytes]]) -> list[Verdict]:
+    ballots = {
+        seen.day: bundle.classify(days[: n + 1][-bundle.history_days :])
+        for n, (seen, _) in enumerate(days)
+    }
+    return [bundle.vote(ballots, day, VOTE_DAYS) for day in ballots]
 
 
 def pump(plants: dict[str, list[dict]]) -> None:
@@ -87,27 +128,13 @@ def watered(plants: dict[str, list[dict]]) -> None:
         )
 
 
-def cost(folder: Path, models: Path) -> None:
-    bundle, spent = load_bundle(models), []
-    seen = observe_recording(scan(folder, Scene()), lambda _, seen: seen.sightings[0])
-    sightings = [sighting for _, sighting in itertools.islice(seen, 280)]
-    histories = defaultdict(list)
-    for sighting in sightings:
-        start, observation = time.thread_time(), sighting.observation
-        history = histories[observation.plant]
-        history.append((observation, bundle.encode(observation, sighting.frames)))
-        bundle.vote({observation.day: bundle.classify(history)}, observation.day, 7)
-        spent.append(time.thread_time() - start)
-    size = sum(map(len, bundle.files.values()))
-    print(f"CPU for one plant: {1000 * fmean(spent):.1f} ms; networks: {size / 1000:.0f} kB")
-
-
 def main(work: Path, models: Path = DEMO_BUNDLE) -> None:
-    for (name, design), report in zip(BENCHES.items(), (second_trial, pump, watered), strict=True):
+    for name, design in BENCHES.items():
         if not (work / name).exists():
             write_recording(work / name, truth=False, **design)
-        report(states(work / name, models))
-    cost(work / "pump", models)
+    second_trial(work / "second", models)
+    pump(states(work / "pump", models))
+    watered(states(work / "watered", models))
     for name in REAL if SHARED.is_dir() else ():
         found = [state for days in states(SHARED / name, models).values() for state in days]
         show(f"real {name}: unknown", (state["stress"] == "unknown" for state in found))

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from edge.frames import PlantFrames
-from edge.stress.cues import MEASURES
+from edge.stress.cues import measure
 from edge.stress.familiar import photo_traits
 from training.dataset import Dataset, Sample
 from training.evaluation.metrics import share
@@ -57,7 +57,7 @@ def _control(
     table = _table(list(rows.values()))
     truth = np.array([case.treatment for case in cases])
     guess = np.zeros_like(truth)
-    for fold in filter(None, divide(cases, [1 / _FOLDS] * _FOLDS, seed)):
+    for fold in map(set, filter(None, divide(cases, [1 / _FOLDS] * _FOLDS, seed))):
         held = np.array([case in fold for case in cases])
         if len(set(truth[~held])) < 2:
             return None
@@ -82,10 +82,9 @@ def _table(plants: Sequence[Sequence[Features]]) -> NDArray[np.float64]:
 
 
 def _plant(sample: Sample, frames: PlantFrames) -> Features:
-    values = {name: measure(sample.observation) for name, measure in MEASURES.items()}
     traits = photo_traits(frames)
     looks = {} if traits is None else {f"trait {n}": float(v) for n, v in enumerate(traits)}
-    return looks | {name: value for name, value in values.items() if value is not None}
+    return looks | {str(k): value for k, value in measure(sample.observation, frames).items()}
 
 
 def _background(sample: Sample, frames: PlantFrames) -> Features:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -51,7 +51,6 @@ class Sample:
 class Dataset:
     classes: tuple[Class, ...]
     samples: Sequence[Sample]  # by plant, then day
-    mornings: Mapping[Morning, Sequence[Observation]]  # unlabelled plants too
     recordings: tuple[str, ...]
     simulated: bool
 

@@ -1,17 +1,16 @@
 """From recordings to a dataset."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from edge.cli.running import note
 from edge.errors import InputError
-from edge.observation import Observation
 from edge.scene import Scene
 from edge.simulator.recording import TRUTH
 from edge.stress.manifest import Class
 from training.classes import ordered_classes
-from training.dataset import Dataset, Morning, Sample
+from training.dataset import Dataset, Sample
 from training.observing import observe_cached
 from training.trials import LEAST_PLANTS, Trial, open_trials
 
@@ -30,14 +29,10 @@ def load_dataset(
         prefix = f"{number + 1}/" if len(trials) > 1 else ""
         samples += _samples(trial, number, prefix, [each.label for each in ordered], cache)
     samples = _usable(samples, ordered)
-    mornings: dict[Morning, list[Observation]] = defaultdict(list)
-    for sample in samples:
-        mornings[sample.morning].append(sample.observation)
     folders = [trial.recording.folder.resolve() for trial in trials]
     return Dataset(
         classes=ordered,
         samples=sorted(samples, key=lambda sample: (sample.plant, sample.day)),
-        mornings=dict(mornings),
         recordings=tuple(folder.name for folder in folders),
         simulated=any((folder / TRUTH / "simulation.json").exists() for folder in folders),
     )

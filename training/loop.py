@@ -46,8 +46,8 @@ def train_network(
     best = network.get_weights()
     if checkpoint.exists():
         losses, best = _restore(checkpoint, state)
-        note(f"{network.name}: resuming after epoch {len(losses)}")
-    with progress(f"Training {network.name}", schedule.epochs - len(losses)) as step:
+        note(f"{checkpoint.stem}: resuming after epoch {len(losses)}")
+    with progress(f"Training {checkpoint.stem}", schedule.epochs - len(losses)) as step:
         while len(losses) < schedule.epochs and not _stalled(losses, schedule.patience):
             random = np.random.default_rng([seed, len(losses)])
             for rows in _batches(random.permutation(train.count), schedule.batch_size):
@@ -59,7 +59,7 @@ def train_network(
             step()
     network.set_weights(best)
     outcome = f", least validation loss {min(losses):.3f}" if validation else ""
-    note(f"{network.name}: {len(losses)} epochs{outcome}")
+    note(f"{checkpoint.stem}: {len(losses)} epochs{outcome}")
 
 
 def _batches(rows: NDArray[np.int_], size: int) -> list[NDArray[np.int_]]:

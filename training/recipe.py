@@ -61,7 +61,7 @@ def train_bundles(job: Job) -> tuple[Bundle, Bundle]:
         classes=job.dataset.classes,
         models=trained.models,
         vote=trained.vote,
-        familiar=learn_familiar(used, {"rgb"} | {model.camera for model in trained.models}),
+        familiar=learn_familiar(used, {"rgb", *(model.camera for model in trained.models)}),
         sha256={},
         provenance=Provenance(
             recipe=job.recipe,

@@ -64,7 +64,8 @@ def _check_match(trial: Trial) -> None:
 
 def _check_enough(trials: Sequence[Trial]) -> None:
     treated: dict[str, set[str]] = {name: set() for trial in trials for name in trial.labels.names}
-    groups, waiting = set(), defaultdict(set)
+    waiting: dict[str, set[str]] = defaultdict(set)
+    groups = set()
     for shot, plant, label in (each for trial in trials for each in trial.sightings()):
         if label:
             (treated if label.treated_on(shot.taken.date()) else waiting)[label.name].add(plant)

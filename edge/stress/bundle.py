@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ from edge.errors import InputError
 from edge.frames import PlantFrames, Thermal
 from edge.interpreter import Network
 from edge.observation import Observation
+from edge.stress.cues import Measures, measure
 from edge.stress.familiar import TRAITS
 from edge.stress.manifest import FORMAT, MANIFEST_NAME, Camera, Manifest, Model
 from edge.stress.vote import Ballot, vote
@@ -44,6 +45,7 @@ class _Encoded(msgspec.Struct, array_like=True):
 
     arrays: dict[str, _Array] = {}  # by model
     familiar: dict[Camera, bool] = {}  # for each camera that saw the plant
+    measures: Measures = {}
 
 
 _decode = msgspec.msgpack.Decoder(_Encoded).decode
@@ -61,22 +63,17 @@ class Bundle:
 
     def encode(self, observation: Observation, frames: PlantFrames) -> bytes:
         """Reduce a sighting to what later days need of it. Thread-safe."""
-        encoded = _Encoded()
+        encoded = _Encoded(measures=measure(observation, frames))
         for camera, familiar in self.manifest.familiar.items():
             traits = TRAITS[camera](frames)
             if traits is not None:
                 encoded.familiar[camera] = familiar.distance(traits) <= familiar.limit
         for model in self.manifest.models:
-            stored = (
-                self._stored(model, frames) if encoded.familiar.get(model.camera, True) else None
-            )
-            if stored is not None:
-                encoded.arrays[model.name] = _Array.pack(stored)
+            if encoded.familiar.get(model.camera, True):
+                encoded.arrays |= self._stored(model, frames)
         return msgspec.msgpack.encode(encoded)
 
-    def classify(
-        self, history: Sequence[tuple[Observation, bytes]], morning: object = None
-    ) -> Ballot:
+    def classify(self, history: Sequence[tuple[Observation, bytes]]) -> Ballot:
         """The ballot for the last day of one plant's history, which is oldest first.
 
         Empty bytes stand for a day that this bundle did not encode.
@@ -86,12 +83,8 @@ class Bundle:
         for model in self.manifest.models:
             if why := _why_silent(model, list(seen.values())):
                 ballot.silent[model.name] = why
-                continue
-            arrays = {
-                d: e.arrays[model.name].unpack() for d, e in seen.items() if model.name in e.arrays
-            }
-            usable = [each for each, _ in history if each.day in arrays]
-            ballot.shares[model.name] = self._shares(model, arrays, usable)
+            else:
+                ballot.shares[model.name] = self._shares(model, seen)
         return ballot
 
     def try_out(self) -> None:
@@ -99,29 +92,31 @@ class Bundle:
         leaf = np.ones((64, 64), bool)
         blank = np.zeros(leaf.shape, np.float32)
         frames = PlantFrames(np.zeros((*leaf.shape, 3), np.uint8), leaf, Thermal(blank), leaf)
-        seen = Observation(plant="", taken=datetime(2000, 1, 1))
         for model in self.manifest.models:
             try:
-                arrays = {seen.day: self._stored(model, frames)}
-                fits = len(self._shares(model, arrays, [seen])) == len(self.manifest.classes)
+                seen = {date(2000, 1, 1): _Encoded(self._stored(model, frames))}
+                fits = len(self._shares(model, seen)) == len(self.manifest.classes)
                 fault = None if fits else "it does not give one share for each class"
             except (ValueError, RuntimeError) as error:
                 fault = str(error).splitlines()[0]
             if fault:
                 raise InputError(f"the bundle's {' or '.join(model.files)} cannot be run: {fault}")
 
-    def _stored(self, model: Model, frames: PlantFrames) -> NDArray[Any] | None:
+    def _stored(self, model: Model, frames: PlantFrames) -> dict[str, _Array]:
         picture = model.picture.draw(frames)
-        if picture is None or model.encoder is None:
-            return picture
-        return self._networks[model.encoder](picture)[0]
+        if picture is None:
+            return {}
+        values = self._networks[model.encoder](picture)[0] if model.encoder else picture
+        return {model.name: _Array.pack(values)}
 
-    def _shares(
-        self, model: Model, arrays: Mapping[date, Any], history: Sequence[Observation]
-    ) -> tuple[float, ...]:
-        values = joined(last_days(arrays, history[-1].day, model.days))
+    def _shares(self, model: Model, seen: Mapping[date, _Encoded]) -> tuple[float, ...]:
+        usable = {day: each for day, each in seen.items() if model.name in each.arrays}
+        today = max(usable)
+        days = last_days(usable, today, model.days)
+        values = joined([each.arrays[model.name].unpack() for each in days])
         if model.head:
-            cues = [model.cues.read(history)] if model.cues else []
+            measures = {day: each.measures for day, each in usable.items()}
+            cues = [model.cues.read(measures, today)] if model.cues else []
             values = self._networks[model.head](values, *cues)[0]
         return tuple(round(share, 4) for share in values.ravel().tolist())
 

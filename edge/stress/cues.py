@@ -4,41 +4,60 @@ No cue compares a plant with its neighbours, so a verdict cannot depend on how t
 """
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Annotated
+from collections.abc import Mapping
+from datetime import date
+from typing import Annotated, Literal
 
+import cv2
 import numpy as np
 from msgspec import Meta, Struct
 
-from edge.frames import Floats
+from edge.frames import Floats, PlantFrames
 from edge.observation import Observation
 
-Measure = Callable[[Observation], float | None]
+PhotoMeasure = Literal["log_cover", "lightness", "green_to_red", "blue_to_yellow"]
+ThermalMeasure = Literal[
+    "above_surroundings_c", "wet_to_floor", "above_air_c", "minus_contour_c", "cwsi"
+]
+Measure = PhotoMeasure | ThermalMeasure
+Measures = dict[Measure, float]
 
 LIMIT = 5.0  # in spreads; anything further out reads as this far
+_LEAF_SPREADS = 2.5
+_LEAST_SPAN_C = 4.0
+
+
+def measure(seen: Observation, frames: PlantFrames) -> Measures:
+    """Those that this sighting allows."""
+    found: dict[Measure, float | None] = {
+        "log_cover": math.log(seen.cover) if seen.cover else None,
+        "above_surroundings_c": _above(seen, seen.surroundings_c),
+        "wet_to_floor": _wet_to_floor(seen, frames),
+        "above_air_c": _above(seen, seen.air_c),
+        "minus_contour_c": seen.minus_contour_c,
+        "cwsi": seen.cwsi,
+    }
+    if colour := seen.colour:
+        found["lightness"] = colour.lightness
+        found["green_to_red"], found["blue_to_yellow"] = colour.a, colour.b
+    return {name: value for name, value in found.items() if value is not None}
 
 
 def _above(seen: Observation, other_c: float | None) -> float | None:
     return None if seen.canopy_c is None or other_c is None else seen.canopy_c - other_c
 
 
-def _colour(formula: Callable[[float, float, float], float]) -> Measure:
-    return lambda seen: seen.colour and formula(seen.colour.lightness, seen.colour.a, seen.colour.b)
+def _wet_to_floor(seen: Observation, frames: PlantFrames) -> float | None:
+    """Where the canopy lies from wet soil (0) to its surroundings (1). Humidity cancels out.
 
-
-PHOTO_MEASURES: dict[str, Measure] = {
-    "log_cover": lambda seen: math.log(seen.cover) if seen.cover else None,
-    "lightness": _colour(lambda lightness, a, b: lightness),
-    "green_to_red": _colour(lambda lightness, a, b: a),
-    "blue_to_yellow": _colour(lambda lightness, a, b: b),
-}
-THERMAL_MEASURES: dict[str, Measure] = {
-    "above_surroundings_c": lambda seen: _above(seen, seen.surroundings_c),
-    "above_air_c": lambda seen: _above(seen, seen.air_c),
-    "minus_contour_c": lambda seen: seen.minus_contour_c,
-    "cwsi": lambda seen: seen.cwsi,
-}
-MEASURES = PHOTO_MEASURES | THERMAL_MEASURES
+    With no wet soil in view the coolest spot is a leaf, which would make any plant look watered.
+    """
+    if frames.thermal is None or seen.canopy_c is None or seen.surroundings_c is None:
+        return None
+    wet_c = cv2.minMaxLoc(cv2.medianBlur(frames.thermal.values, 3))[0]
+    above_wet_c, span_c = seen.canopy_c - wet_c, seen.surroundings_c - wet_c
+    is_leaf = above_wet_c <= _LEAF_SPREADS * (seen.canopy_spread_c or 0)
+    return None if is_leaf or span_c < _LEAST_SPAN_C else above_wet_c / span_c
 
 
 class Scale(Struct, frozen=True, forbid_unknown_fields=True):
@@ -48,23 +67,19 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Cues(Struct, frozen=True, forbid_unknown_fields=True):
     days: Annotated[int, Meta(ge=1, le=64)]
-    measures: dict[str, Scale]
+    measures: dict[Measure, Scale]
 
-    def __post_init__(self) -> None:
-        if unknown := self.measures.keys() - MEASURES.keys():
-            raise ValueError(f"{min(unknown)} is not a measure")
-
-    def row(self, seen: Observation) -> list[float]:
+    def row(self, found: Measures) -> list[float]:
         """One day's measures in spreads from their centres, NaN where there is none."""
-        values = ((MEASURES[name](seen), scale) for name, scale in self.measures.items())
-        return [math.nan if v is None else (v - scale.centre) / scale.spread for v, scale in values]
+        scales = self.measures.items()
+        return [(found.get(name, math.nan) - scale.centre) / scale.spread for name, scale in scales]
 
-    def read(self, history: Sequence[Observation]) -> Floats:
-        """The head's input for the last day of a plant's history."""
+    def read(self, by_day: Mapping[date, Measures], today: date) -> Floats:
+        """The head's input."""
         table = np.full((self.days, len(self.measures)), np.nan, np.float32)
-        for seen in history:
-            if (age := (history[-1].day - seen.day).days) < self.days:
-                table[-1 - age] = self.row(seen)
+        for day, found in by_day.items():
+            if 0 <= (age := (today - day).days) < self.days:
+                table[-1 - age] = self.row(found)
         return with_presence(table)
 
 

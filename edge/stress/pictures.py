@@ -75,10 +75,11 @@ class Canopy(Struct, frozen=True, tag_field="kind", tag="canopy", forbid_unknown
     def draw(self, frames: PlantFrames) -> Pixels | None:
         if frames.photo is None:
             return None
-        pixels = frames.photo
+        pixels: NDArray[Any] = frames.photo
         while pixels.shape[1] >= 2 * self.width:
             pixels = cv2.pyrDown(pixels)
         pixels = cv2.resize(pixels, (self.width, self.height))
         mean, spread = (part.ravel() for part in cv2.meanStdDev(pixels))
         levels = (np.arange(256)[:, np.newaxis] - mean) * LEVELS_PER_SPREAD / (spread + 1) + 128
-        return cv2.LUT(pixels, levels.clip(0, 255).astype(np.uint8)[np.newaxis])
+        table = levels.clip(0, 255).astype(np.uint8)[np.newaxis]
+        return cv2.LUT(pixels, table).astype(np.uint8, copy=False)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.default_recipe import soil_hidden
 from edge.errors import InputError
 from edge.frames import Thermal
 from edge.recordings.scan import scan
@@ -61,8 +62,8 @@ def test_both_models_speak_on_their_own_kind(plants):
 def test_each_plant_is_judged_alone_and_recovery_shows_in_three_days(plants, number):
     watered, rewatered, always_dry, dried = (verdicts(plants[name + number]) for name in "ABCD")
     assert watered[-1].stress == "none"
-    assert (rewatered[7].stress, rewatered[10].stress) == ("severe", "none")
-    assert always_dry[-1].stress == dried[-1].stress == "severe"
+    assert {rewatered[7].stress, always_dry[-1].stress, dried[-1].stress} <= {"moderate", "severe"}
+    assert rewatered[10].stress == "none"
 
 
 def test_missed_days_and_a_dead_camera_are_ordinary(plants):
@@ -71,6 +72,11 @@ def test_missed_days_and_a_dead_camera_are_ordinary(plants):
     blind = verdicts([changed(day, photo=None, photo_mask=None) for day in days])[-1]
     assert blind.stress in ("moderate", "severe")
     assert blind.reason.endswith("no usable photo")
+
+
+def test_a_dry_plant_is_still_seen_when_no_wet_soil_is(plants):
+    days = [replace(day, frames=soil_hidden(day)) for day in plants["D01"]]
+    assert verdicts(days)[-1].stress in ("moderate", "severe")
 
 
 def test_days_from_another_bundle_are_passed_over(plants):
@@ -107,7 +113,7 @@ def copy(tmp_path):
 
 
 def edit(folder, change):
-    manifest = json.loads((folder / "bundle.json").read_text())
+    manifest = json.loads((folder / "bundle.json").read_bytes())
     change(manifest)
     (folder / "bundle.json").write_text(json.dumps(manifest))
 

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ import pytest
 from edge.frames import PlantFrames, Thermal
 from edge.observation import Observation
 from edge.stress.bundle import last_days
-from edge.stress.cues import LIMIT, Cues, Scale
+from edge.stress.cues import LIMIT, Cues, Scale, measure
 from edge.stress.pictures import Canopy, PhotoCrop, ThermalCrop
 
 
@@ -21,7 +21,7 @@ def test_a_crop_keeps_true_size_wherever_the_plant_stands_and_whatever_the_resol
     crop = PhotoCrop(32, 32, frame_side=80)
     first = crop.draw(square(10, 10, 40))
     assert np.count_nonzero(first[..., 0]) == 20 * 20
-    assert np.array_equal(crop.draw(square(120, 80, 40, scale=4)), first)
+    assert np.array_equal(crop.draw(square(100, 60, 40, scale=4)), first)
     assert np.count_nonzero(crop.draw(square(10, 10, 20))[..., 0]) == 10 * 10
 
 
@@ -48,11 +48,22 @@ def test_a_canopy_looks_the_same_in_other_light():
 
 
 def test_a_missed_day_repeats_the_next_and_is_marked():
-    history = [
-        Observation(plant="A", taken=datetime(2026, 9, day), canopy_c=c, surroundings_c=30)
-        for day, c in ((1, 0), (7, 32), (9, 90))
-    ]
-    cues = Cues(4, {"above_surroundings_c": Scale(0, 2), "cwsi": Scale(0, 1)})
-    assert cues.read(history).T.tolist() == [[1, 1, LIMIT, LIMIT], [0] * 4, [0, 1, 0, 1], [0] * 4]
-    by_day = {seen.day: seen.canopy_c for seen in history}
-    assert last_days(by_day, history[-1].day, 4) == [32, 32, 90, 90]
+    warmth = {date(2026, 9, day): celsius for day, celsius in ((1, -30), (7, 2), (9, 60))}
+    by_day = {day: {"above_air_c": celsius} for day, celsius in warmth.items()}
+    cues = Cues(4, {"above_air_c": Scale(0, 2), "cwsi": Scale(0, 1)})
+    columns = cues.read(by_day, max(by_day)).T.tolist()
+    assert columns == [[1, 1, LIMIT, LIMIT], [0] * 4, [0, 1, 0, 1], [0] * 4]
+    assert last_days(warmth, max(warmth), 4) == [2, 2, 60, 60]
+
+
+@pytest.mark.parametrize(
+    ("coolest_c", "floor_c", "expected"),
+    [(30, 40, 0.5), (34.5, 40, None), (30, 32, None)],
+    ids=["wet soil", "only a leaf", "humid air"],
+)
+def test_the_coolest_spot_counts_only_as_a_clearly_wet_surface(coolest_c, floor_c, expected):
+    values = np.full((20, 20), floor_c, np.float32)
+    values[5:9, 5:9], values[15, 15] = coolest_c, -20  # and a dead pixel
+    measured = {"canopy_c": 35, "canopy_spread_c": 0.3, "surroundings_c": floor_c}
+    seen = Observation(plant="A", taken=datetime(2026, 9, 1), **measured)
+    assert measure(seen, PlantFrames(thermal=Thermal(values))).get("wet_to_floor") == expected

@@ -2,28 +2,29 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import keras
 import numpy as np
 from msgspec import Meta, Struct
 
 from edge.cli.running import note
+from edge.errors import InputError
 from edge.frames import Floats, Pixels
-from edge.stress.cues import PHOTO_MEASURES, THERMAL_MEASURES
+from edge.stress.cues import Measures, PhotoMeasure, ThermalMeasure, measure
 from edge.stress.manifest import Model
 from edge.stress.pictures import Canopy, PhotoCrop, ThermalCrop
 from training.dataset import Sample
 from training.export import to_float, to_int8
 from training.recipe import Job, Trained
 from training.recipes.encoders import build_encoder, scores, train_encoder
-from training.recipes.framing import choose_pictures
+from training.recipes.framing import Framing, choose_pictures
 from training.recipes.heads import choose_cues, train_head
 from training.recipes.parts import take_apart
 
 MEMORY_DAYS = 14
 TRIPLET = 3
-EPOCHS = {PhotoCrop: 16, ThermalCrop: 5, Canopy: 50}
+EPOCHS = {PhotoCrop: 16, ThermalCrop: 5, Canopy: 80}
 PHOTO_WIDTHS, THERMAL_WIDTHS = (16, 32, 48, 64, 64), (8, 16, 32)
 
 Networks = dict[str, tuple[Any, list[list[Any]]]]  # by file name, with typical inputs
@@ -35,18 +36,20 @@ class Settings(Struct, forbid_unknown_fields=True):
 
 def train(job: Job) -> Trained:
     epochs = job.settings(Settings).epochs
-    models, networks = [], {}
-    for picture in choose_pictures(job.train):
-        drawn = {s: picture.draw(s.frames()) for s in job.train + job.validation}
-        pictures = {sample: each for sample, each in drawn.items() if each is not None}
-        labels = {sample.label for sample in pictures}
-        if len(labels) < len({sample.label for sample in drawn}):
-            note(f"No {type(picture).__name__} model: some classes have no usable frame for it")
+    models = []
+    networks: Networks = {}
+    drawn, measures = _read_frames(job)
+    for picture, pictures in drawn.items():
+        if {sample.label for sample in pictures} != {sample.label for sample in measures}:
+            camera = "thermal" if isinstance(picture, ThermalCrop) else "RGB"
+            note(f"No {camera} model: some classes have no usable frame from that camera")
             continue
         keras.utils.set_random_seed(job.seed)
-        model, own = _train_model(job, picture, pictures, epochs)
+        model, own = _train_model(job, picture, pictures, measures, epochs)
         models.append(model)
         networks |= own
+    if not models:
+        raise InputError("neither camera has usable frames of every class")
     return Trained(
         tuple(models),
         "soft",
@@ -55,10 +58,23 @@ def train(job: Job) -> Trained:
     )
 
 
+def _read_frames(job: Job) -> tuple[dict[Framing, dict[Sample, Pixels]], dict[Sample, Measures]]:
+    drawn: dict[Framing, dict[Sample, Pixels]] = {each: {} for each in choose_pictures(job.train)}
+    measures = {}
+    for sample in job.train + job.validation:
+        frames = sample.frames()
+        measures[sample] = measure(sample.observation, frames)
+        for picture, pictures in drawn.items():
+            if (pixels := picture.draw(frames)) is not None:
+                pictures[sample] = pixels
+    return drawn, measures
+
+
 def _train_model(
     job: Job,
-    picture: Canopy | PhotoCrop | ThermalCrop,
+    picture: Framing,
     pictures: dict[Sample, Pixels],
+    measures: dict[Sample, Measures],
     epochs: int | None,
 ) -> tuple[Model, Networks]:
     thermal, canopy = isinstance(picture, ThermalCrop), isinstance(picture, Canopy)
@@ -67,11 +83,11 @@ def _train_model(
     epochs = epochs or EPOCHS[type(picture)]
     score = _learn_scores(job, encoder, pictures, canopy, epochs)
 
-    days = max(len(job.dataset.history(sample, MEMORY_DAYS)) for sample in samples)
+    days = 1 + max((s.day - job.dataset.history(s, MEMORY_DAYS)[0].day).days for s in samples)
     # One photo's size and colour are already in its score; only their change is news.
-    measures = THERMAL_MEASURES if thermal else PHOTO_MEASURES if days > 1 else {}
-    cues = choose_cues(samples, list(measures), days)
-    rows = np.array([cues.row(s.observation) if cues else [] for s in samples])
+    names = get_args(ThermalMeasure) if thermal else get_args(PhotoMeasure) if days > 1 else ()
+    cues = choose_cues([measures[sample] for sample in samples], names, days)
+    rows = np.array([cues.row(measures[sample]) if cues else [] for sample in samples])
     parts = take_apart(
         samples, np.column_stack([score, rows]), len(job.dataset.classes), not thermal
     )
@@ -109,7 +125,7 @@ def _learn_scores(
     ranks = (ranks - ranks.mean()) / ranks.std()
 
     def fit(samples: Sequence[Sample], stage: str) -> None:
-        path = job.folder / f"{encoder.name}-{stage}.npz"
+        path = job.folder / f"{encoder.name}_{stage}_round.npz"
         train_encoder(encoder, *examples(samples), canopy, epochs, path, job.seed)
 
     def examples(samples: Sequence[Sample]) -> tuple[list[Pixels], Floats]:

@@ -9,16 +9,18 @@ from edge.frames import Mask
 from edge.stress.pictures import MAX_FRAME_SIDE, Canopy, PhotoCrop, ThermalCrop
 from training.dataset import Sample
 
+Framing = Canopy | PhotoCrop | ThermalCrop
+
 PHOTO_SIDE, THERMAL_SIDE = 80, 48
 CANOPY_PIXELS = 288 * 216
 _LOOKED_AT = 200
 
 
-def choose_pictures(samples: Sequence[Sample]) -> list[Canopy | PhotoCrop | ThermalCrop]:
+def choose_pictures(samples: Sequence[Sample]) -> list[Framing]:
     """One for each camera that gave usable frames."""
     photos = _spread([s for s in samples if s.observation.has_photo])
     thermals = _spread([s for s in samples if s.observation.canopy_c is not None])
-    pictures: list[Canopy | PhotoCrop | ThermalCrop] = []
+    pictures: list[Framing] = []
     if masks := [mask for s in photos if (mask := s.frames().photo_mask) is not None]:
         if np.median([_boxed_share(mask) for mask in masks]) > 0.85:
             height, width = np.median([mask.shape for mask in masks], axis=0)

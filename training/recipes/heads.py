@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.frames import Floats
-from edge.stress.cues import LIMIT, MEASURES, Cues, Scale, filled, with_presence
-from training.dataset import Sample
+from edge.stress.cues import LIMIT, Cues, Measure, Measures, Scale, filled, with_presence
 from training.loop import Batch, Examples, Schedule, train_network
 from training.recipes.parts import Parts
 from training.recipes.stories import tell
@@ -20,10 +19,10 @@ SCHEDULE = Schedule(epochs=12, batch_size=256)
 _USUAL = 0.8  # a measure is used if this share of the samples has it
 
 
-def choose_cues(samples: Sequence[Sample], names: Sequence[str], days: int) -> Cues | None:
+def choose_cues(samples: Sequence[Measures], names: Sequence[Measure], days: int) -> Cues | None:
     scales = {}
     for name in names:
-        values = [v for s in samples if (v := MEASURES[name](s.observation)) is not None]
+        values = [found[name] for found in samples if name in found]
         if len(values) >= _USUAL * len(samples) and (spread := round(float(np.std(values)), 4)):
             scales[name] = Scale(round(float(np.mean(values)), 4), spread)
     return Cues(days, scales) if scales else None

@@ -14,7 +14,8 @@ RECOVERING_SHARE = 0.1
 KEPT_AFTER_WATERING = 0.4  # of the effect, each day: stomata reopen within a day or two
 LATE_START_SHARE = 0.2  # histories that begin after the trial did
 GAPPY_SHARE, GAP_CHANCE = 0.2, 0.25
-LOST_MEASURE_CHANCE = 0.03
+LOST_MEASURE_CHANCE = 0.05
+BLIND_MEASURE_CHANCE = 0.02  # it shows no stress, as when the soil that it relies on has dried
 SEASON = 0.4  # of a day's weather: the trial's few mornings do not show the next weeks' mean
 
 
@@ -33,6 +34,7 @@ def tell(
     drawn = _blend(weathers[0], weathers[1], random.random((count, days + 1, 1)))
     weather = drawn[:, 1:] + SEASON * drawn[:, :1]
     effect, label = _effects(parts, count, days, recovers, random)
+    effect *= random.random((count, 1, effect.shape[-1])) >= BLIND_MEASURE_CHANCE
 
     table = parts.trend[known] + effect + weather * (1 - parts.damping * effect) + own
     table[(age < 0)[..., None] | _missing(table.shape, random)] = np.nan
@@ -50,7 +52,7 @@ def _effects(
     classes, longest, _ = parts.effect.shape
     ago = np.arange(days)[::-1]
     label = random.integers(classes, size=count)
-    since = random.integers(longest + days // 2, size=(count, 1))
+    since = random.integers(max(longest, days) + days // 2, size=(count, 1))
     recovering = recovers & (random.random(count) < RECOVERING_SHARE) & (days > 1)
     watered = np.where(recovering[:, None], random.integers(1, days + 1, (count, 1)), 0)
     treated = since + watered - np.maximum(ago, watered)
