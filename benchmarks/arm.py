@@ -2,7 +2,8 @@
 
 python -m benchmarks.arm
 
-Needs Debian 12 with qemu-user-static, but not root. It shows nothing about speed on a Pi.
+Needs Debian 12 with qemu-user-static, but not root. It takes over ten minutes, and shows
+nothing about speed on a Pi.
 """
 
 import argparse
@@ -67,8 +68,8 @@ def install_wheels(folder):
 
 def run_demo(python, environment):
     def run(*arguments):
-        command = [*python, *arguments]
-        return subprocess.check_output(command, env=os.environ | environment, cwd=ROOT, text=True)
+        command = [*python, "-P", *arguments]
+        return subprocess.check_output(command, env=os.environ | environment, text=True)
 
     print(run("-c", VERSIONS), end="", flush=True)
     messages = map(json.loads, run(*DEMO).splitlines())
@@ -87,11 +88,11 @@ def main():
     if not (folder / "wheels").exists():
         unpack_python(folder)
         install_wheels(folder)
-    # Only for the project's metadata: the code is read from the checkout.
+    # Both runs use the built package, as a Pi would.
     pip = [*PIP, "install", "--upgrade", "--no-deps"]
     subprocess.run([*pip, "--target", folder / "project", ROOT], check=True)
 
-    native = run_demo([sys.executable], {})
+    native = run_demo([sys.executable], {"PYTHONPATH": f"{folder}/project"})
     # A Pi 4's core: qemu's default has instructions that XNNPACK would use and that Pi lacks.
     qemu = ["qemu-aarch64-static", "-cpu", "cortex-a72", "-L", folder / "root"]
     emulated = run_demo(
@@ -102,7 +103,7 @@ def main():
     keys = sorted(native.keys() | emulated.keys())
     different = [key for key in keys if verdict(native.get(key)) != verdict(emulated.get(key))]
     for key in different:
-        print(*key, "native", verdict(native.get(key)), "ARM", verdict(emulated.get(key)))
+        print(f"native: {native.get(key)}\nARM:    {emulated.get(key)}")
     by_models = sum(state["method"] == "models" for state in emulated.values())
     print(
         f"{len(keys) - len(different)} of {len(keys)} verdicts agree; {by_models} are the models'"
