@@ -7,7 +7,7 @@ PEERS := build/peers
 EDGE_TESTS := --ignore tests/training --ignore tests/test_manual.py
 
 .PHONY: demo test lint test-bookworm test-newest demo-bundle bench scale season delivery arm \
-	home-assistant
+	home-assistant test-installer schemas
 
 demo: $(VENV)/.edge
 	$(BIN)/edge-capture --dry-run --demo
@@ -44,6 +44,15 @@ delivery arm: $(VENV)/.all
 
 home-assistant: $(VENV)/.all
 	$(BIN)/python -m benchmarks.home_assistant --python $(or $(HA_PYTHON),python3.14)
+
+# Needs root and debootstrap.
+test-installer:
+	for suite in bookworm trixie; do \
+		tests/systemd/install_in_chroot.sh $$suite build/chroot-$$suite || exit; \
+	done
+
+schemas: $(VENV)/.edge
+	$(BIN)/python -m edge.mqtt.schemas docs/schemas
 
 $(VENV)/.edge: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

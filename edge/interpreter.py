@@ -16,6 +16,8 @@ from edge.frames import Floats
 if find_spec("ai_edge_litert"):
     from ai_edge_litert.interpreter import Interpreter
 else:
+    # On ARM this runtime flushes tiny floats to zero, and numpy warns if it first looks afterwards.
+    np.finfo(np.float32), np.finfo(np.float64)
     from tflite_runtime.interpreter import Interpreter
 
 
