@@ -25,34 +25,37 @@ _STDERR_LOCK = threading.Lock()
 
 
 class Network:
-    """Safe to call from several threads: each gets an interpreter of its own."""
+    """Threads take turns at it: an interpreter for each would cost up to 20 MB apiece."""
 
     def __init__(self, content: bytes) -> None:
         self._content = content
-        self._local = threading.local()
+        self._turn = threading.Lock()
+        self._shapes: list[tuple[int, ...]] | None = None
 
     def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
         """Run one sample, given without a batch axis. The network is resized to fit it.
 
         An input that already has the tensor's type goes in as it is; any other is quantised.
         """
-        local = self._local
-        if not hasattr(local, "interpreter"):
-            local.interpreter = Interpreter(model_content=self._content, num_threads=1)
-            local.shapes = None
-        interpreter = local.interpreter
-        if local.shapes != (shapes := [values.shape for values in inputs]):
-            for tensor, shape in zip(interpreter.get_input_details(), shapes, strict=True):
-                interpreter.resize_tensor_input(tensor["index"], (1, *shape))
-            with hushed():
-                interpreter.allocate_tensors()
-            local.details = interpreter.get_input_details(), interpreter.get_output_details()
-            local.shapes = shapes
-        input_details, output_details = local.details
-        for tensor, values in zip(input_details, inputs, strict=True):
-            interpreter.set_tensor(tensor["index"], _quantised(values, tensor)[np.newaxis])
-        interpreter.invoke()
-        return [_real(interpreter.get_tensor(out["index"])[0], out) for out in output_details]
+        with self._turn:
+            if self._shapes != (shapes := [values.shape for values in inputs]):
+                self._load(shapes)
+            for tensor, values in zip(self._inputs, inputs, strict=True):
+                self._interpreter.set_tensor(tensor["index"], _quantised(values, tensor)[None])
+            self._interpreter.invoke()
+            results = [(self._interpreter.get_tensor(out["index"]), out) for out in self._outputs]
+        return [_real(values[0], tensor) for values, tensor in results]
+
+    def _load(self, shapes: list[tuple[int, ...]]) -> None:
+        self._shapes = None
+        interpreter = self._interpreter = Interpreter(model_content=self._content, num_threads=1)
+        for tensor, shape in zip(interpreter.get_input_details(), shapes, strict=True):
+            interpreter.resize_tensor_input(tensor["index"], (1, *shape))
+        with hushed():
+            interpreter.allocate_tensors()
+        self._inputs = interpreter.get_input_details()
+        self._outputs = interpreter.get_output_details()
+        self._shapes = shapes
 
 
 @contextlib.contextmanager
