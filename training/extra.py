@@ -1,5 +1,6 @@
 """Training needs packages that a Pi never installs."""
 
+import importlib
 import os
 from importlib.util import find_spec
 
@@ -16,3 +17,11 @@ def need_train_extra() -> None:
             "folder: pip install '.[train]' (the package is edge-capture[train])"
         )
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+
+def load_tensorflow() -> None:
+    """Its first lines on standard error ignore every log level."""
+    from edge.interpreter import hushed
+
+    with hushed():
+        importlib.import_module("tensorflow")

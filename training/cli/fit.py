@@ -56,7 +56,7 @@ def command(
       edge-train fit trial --out models
     """
 
-    from training.extra import need_train_extra
+    from training.extra import load_tensorflow, need_train_extra
     from training.loading import load_dataset
 
     need_train_extra()
@@ -64,6 +64,7 @@ def command(
     settings = dict(map(_key_and_value, options))
     work = cache or out / OWN_CACHE
     dataset = load_dataset(recordings, work, scene, classes)
+    load_tensorflow()  # only now, so that a fault in the labels is told at once
 
     from training.evaluation.report import PAGE_NAME
     from training.fit import fit
