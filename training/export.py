@@ -1,11 +1,8 @@
 """Turns a Keras model into a full-int8 TFLite file that the Pi's runtime can load."""
 
 import contextlib
-import os
-import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +12,7 @@ from tensorflow.lite.python import schema_py_generated as schema
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 from edge.errors import EdgeError
+from edge.interpreter import hushed
 
 # The newest version of each built-in operator that tflite-runtime 2.14.0 accepts, found by
 # offering that package a model with every operator at every version.
@@ -111,12 +109,5 @@ def _converter(model: Any, shapes: Sequence[tuple[int, ...]]) -> Any:
 @contextlib.contextmanager
 def _quiet() -> Iterator[None]:
     """The converter's C++ writes notes straight to the terminal. Its errors are raised."""
-    sys.stderr.flush()
-    terminal = os.dup(2)
-    with Path(os.devnull).open("w") as nowhere, warnings.catch_warnings(action="ignore"):
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            yield
-        finally:
-            os.dup2(terminal, 2)
-            os.close(terminal)
+    with hushed(), warnings.catch_warnings(action="ignore"):
+        yield

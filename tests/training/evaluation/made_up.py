@@ -17,7 +17,7 @@ def trial(labels="ABCD", each=4, days=10, before=3):
             for day in range(days):
                 warmth = 30.0 + day + treatment * (day >= before)
                 samples.append(sample(plant, treatment, day, onset=before, canopy_c=warmth))
-    return Dataset(ordered_classes(labels, ",".join(labels)), samples, {}, ("trial",), True)
+    return Dataset(ordered_classes(labels, ",".join(labels)), samples, ("trial",), True)
 
 
 def bundle(dataset, learned_from=()):
