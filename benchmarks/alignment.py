@@ -1,6 +1,6 @@
 """How close the canopy temperature comes to the truth, on simulated pairs.
 
-    python -m benchmarks.alignment [--pairs 200] [--real ../shared/data/pots-rgbt]
+    python -m benchmarks.alignment [--pairs 160] [--real ../shared/data/pots-rgbt]
 
 Where PlantCV is installed, it runs beside ours. It has no automatic registration, so it gets its
 only unattended way: its photo mask (Lab a, Otsu, fill 50) stretched over the thermal frame.
@@ -157,7 +157,7 @@ def report_real(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pairs", type=int, default=200)
+    parser.add_argument("--pairs", type=int, default=160)
     parser.add_argument("--real", type=Path, help="the pots-rgbt folder")
     options = parser.parse_args()
     pairs = options.pairs

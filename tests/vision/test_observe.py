@@ -27,8 +27,8 @@ def test_every_measure_matches_the_truth():
     seen = observe(pair.capture, LONE, Scene(surfaces=SURFACES))
     found, frames = seen.sightings[0].observation, seen.sightings[0].frames
     assert (found.problems, found.flags) == ([], ())
-    assert overlap(seen.labels == JUDGED, pair.photo_labels == JUDGED) > 0.85
-    assert found.cover == pytest.approx((pair.photo_labels == JUDGED).mean(), rel=0.15)
+    assert overlap(seen.labels == JUDGED, pair.photo_labels == JUDGED) > 0.9
+    assert found.cover == pytest.approx((pair.photo_labels == JUDGED).mean(), rel=0.08)
     assert found.colour.a < -10 < 10 < found.colour.b
     assert found.canopy_c == pytest.approx(true_canopy_c(pair), abs=0.2)
     assert 0 < found.canopy_spread_c < 1
