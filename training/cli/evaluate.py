@@ -1,5 +1,6 @@
 """edge-train evaluate"""
 
+import logging
 import shutil
 from collections import defaultdict
 from pathlib import Path
@@ -56,7 +57,7 @@ def command(
     from edge.stress.bundle import DEMO_BUNDLE, load_bundle
     from edge.stress.manifest import MANIFEST_NAME
     from training.evaluation.existing import load_for, unseen
-    from training.extra import need_train_extra
+    from training.extra import load_tensorflow, need_train_extra
 
     need_train_extra()
     if (out / MANIFEST_NAME).exists():
@@ -78,6 +79,9 @@ def command(
     )
     write_evaluation(out, evaluation)
     if studies := STUDIES if full else chosen:
+        load_tensorflow()
+        # It takes the tracing of many small networks for a mistake.
+        logging.getLogger("tensorflow").setLevel(logging.ERROR)
         from training.evaluation.lab import Lab
         from training.evaluation.studies import run_studies
 

@@ -63,7 +63,8 @@ class Lab:
         options = {**self.options.get(recipe, {}), **changes}
         kept = self._folder("bundle", name, recipe, options)
         if not (kept / MANIFEST_NAME).exists():
-            work = self._folder("work", name, recipe, self.options.get(recipe))
+            decisive = self.options.get(recipe) if shared_work else options
+            work = self._folder("work", name, recipe, decisive)
             data = seen or self.dataset
             job = Job(recipe, data, split.train, split.validation, self.seed, work, options)
             write_bundle(kept, train_bundles(job)[0])

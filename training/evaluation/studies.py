@@ -149,9 +149,7 @@ def banana(lab: Lab, rivals: Sequence[str]) -> Tables:
         for augment, kinds in ("false", "single"), ("true", "both"):
             changes = {"augment": augment, "rgb": kinds, "thermal": "none" if rival else kinds}
             changes |= {"net": rival} if rival else {}
-            tested = lab.tested(
-                f"Table 1, {' '.join(changes.values())}", lab.split, "banana", changes
-            )
+            tested = lab.tested("Table 1", lab.split, "banana", changes)
             for model, score in tables.each_model(*tested).items():
                 camera, kind = model.split("_")
                 row = "triplets, augmented" if kind == "triplet" else _ROW_BY_AUGMENT[augment]

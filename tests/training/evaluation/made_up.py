@@ -1,6 +1,5 @@
 """A trial and a bundle's ballots with no pictures behind them, so every score is known."""
 
-
 from edge.stress.bundle import Bundle
 from edge.stress.manifest import Manifest, Model, Provenance
 from edge.stress.paper_pictures import MaskedPhoto, MaskedThermal
