@@ -7,7 +7,7 @@ PEERS := build/peers
 EDGE_TESTS := --ignore tests/training --ignore tests/test_manual.py
 
 .PHONY: demo test lint test-bookworm test-newest demo-bundle bench scale season delivery arm \
-	home-assistant test-installer schemas
+	home-assistant test-installer schemas segmenter
 
 demo: $(VENV)/.edge
 	$(BIN)/edge-capture --dry-run --demo
@@ -44,6 +44,24 @@ delivery arm: $(VENV)/.all
 
 home-assistant: $(VENV)/.all
 	$(BIN)/python -m benchmarks.home_assistant --python $(or $(HA_PYTHON),python3.14)
+
+# The shipped weights. The demo's bundle must be made again after the segmenter.
+WHEAT := ../shared/data/masks/wheat --match 'train_*'
+
+segmenter: $(VENV)/.all
+	mkdir -p build
+	$(BIN)/edge-train segmenter $(WHEAT) --start imagenet --steps 4000 --rate 0.008 \
+		--photo-share 0.25 --out build/first.tflite
+	$(BIN)/edge-train segmenter $(WHEAT) --start build/first.npz --steps 6500 --rate 0.005 \
+		--photo-share 0.3 --seed 1 --out build/segmenter.tflite
+	cp build/segmenter.tflite edge/assets/
+	cp build/segmenter.npz training/segmenter/weights.npz
+
+demo-bundle: $(VENV)/.all
+	rm -rf build/trial build/demo
+	$(BIN)/edge-train simulate build/trial --seed 1
+	$(BIN)/edge-train fit build/trial --out build/demo
+	cp build/demo/bundle.json build/demo/*.tflite edge/assets/demo/
 
 # Needs root and debootstrap.
 test-installer:

@@ -162,7 +162,7 @@ def season(folder, broker, days, count):
     print(f"  alerts: {dict(Counter(alert.event for alert in alerts))}")
     print(f"  days left in the archive: {len(list(folder.glob('archive/2*')))}")
     calm = [day for day in range(1, days) if not {day, day - 1} & mishaps.keys()]
-    for day in calm[:: max(1, len(calm) // 8)] + calm[-1:]:
+    for day in sorted({*calm[:: max(1, len(calm) // 8)], calm[-1]}):
         print(
             f"  day {day + 1}: {cpu[day][0] - cpu[day - 1][0]:.1f} s of CPU, {cpu[day][1]:.0f} MB"
         )

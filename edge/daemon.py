@@ -23,7 +23,7 @@ from edge.rounds import Round
 from edge.schedule import DAY, last_ended, next_day, retry_at, window
 from edge.state_folder import StateFolder
 from edge.storage import Storage
-from edge.store import evidence, history, notes
+from edge.store import evidence, history, notes, outbox
 
 NAP_S = 30  # the longest sleep: the watchdog is fed, and a change of the clock is seen
 CLOCK_PATIENCE_S = 600  # the network usually sets the clock soon after a boot
@@ -78,7 +78,8 @@ class Daemon:
         schedule, now = self._config.schedule, self._clock.now()
         ended, done = last_ended(schedule, now), notes.ROUND_DONE.get(self._db)
         if done is None:
-            notes.ROUND_DONE.put(self._db, done := ended)
+            done = min(ended, history.last_judged_day(self._db) or ended)
+            notes.ROUND_DONE.put(self._db, done)
         if done < ended:
             close_gap(self._pipeline, self._faults, done + DAY, ended)
             self._publish()
@@ -203,8 +204,9 @@ class Daemon:
             day = next_day(schedule, self._clock.now(), notes.ROUND_DONE.get(self._db) or date.min)
             trusted = self._held_since is None and self._guard.trusted()
             self._faults.publish_health(window(schedule, day)[0], clock_trusted=trusted)
-            if self._publisher:
-                self._publisher.wake()
+        # Other commands, such as edge-rig reset, queue messages too.
+        if self._publisher and not self._publisher.problem and outbox.waiting(self._db):
+            self._publisher.wake()
 
     def _obey(self, command: Command) -> str:
         """Runs on the publisher's thread."""

@@ -36,8 +36,10 @@ def run_cameras(options: Options) -> None:
     check_devices(config)
     check_references(options, [plant.id for plant in config.plants])
     config = replace(config, alignment=config.alignment or StateFolder(config).alignment())
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that devices and the broker close
-    if options.once or options.dry_run:
+    one_round = options.once or options.dry_run
+    # An exit, so that the devices and the broker are closed. Only the daemon is meant to end so.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1 if one_round else 0))
+    if one_round:
         _one_round(options, config)
     else:
         _daemon(options, config)
