@@ -23,7 +23,7 @@ from edge.rounds import Round
 from edge.schedule import DAY, last_ended, next_day, retry_at, window
 from edge.state_folder import StateFolder
 from edge.storage import Storage
-from edge.store import evidence, history, notes, outbox
+from edge.store import evidence, history, notes
 
 NAP_S = 30  # the longest sleep: the watchdog is fed, and a change of the clock is seen
 CLOCK_PATIENCE_S = 600  # the network usually sets the clock soon after a boot
@@ -204,9 +204,8 @@ class Daemon:
             day = next_day(schedule, self._clock.now(), notes.ROUND_DONE.get(self._db) or date.min)
             trusted = self._held_since is None and self._guard.trusted()
             self._faults.publish_health(window(schedule, day)[0], clock_trusted=trusted)
-        # Other commands, such as edge-rig reset, queue messages too.
-        if self._publisher and not self._publisher.problem and outbox.waiting(self._db):
-            self._publisher.wake()
+            if self._publisher:
+                self._publisher.wake()
 
     def _obey(self, command: Command) -> str:
         """Runs on the publisher's thread."""

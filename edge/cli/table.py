@@ -47,8 +47,8 @@ def print_bench(db: sqlite3.Connection) -> None:
     click.secho(heading, bold=True)
     for state in states:
         click.echo(_row(state, width, _strip(db, state, days[0])))
-    key = "Last days, oldest first: . none  1 mild  2 moderate  3 severe  ? unknown"
-    say(key + ("; * is a reference plant" if any(s.reference for s in states) else ""))
+    key = "Days, newest last: . none  1 mild  2 moderate  3 severe  ? unknown"
+    say(key + ("  * reference" if any(s.reference for s in states) else ""))
 
     reasons: dict[str, list[str]] = {}
     for state in states:
