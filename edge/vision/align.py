@@ -4,17 +4,18 @@ import cmath
 import math
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from edge.frames import Mask, Pixels
 from edge.scene import Alignment
 from edge.vision.edges import ThermalEdges, photo_edges
-from edge.vision.masks import corner, window
+from edge.vision.masks import as_bytes, corner, window
 from edge.vision.placement import Placement, footprint
 from edge.vision.refine import FEWEST_POINTS, match, refine
 from edge.vision.search import HAND_HELD, Range, search
 
-GOOD_ENOUGH = 0.5  # below this there is no canopy temperature
+GOOD_ENOUGH = 0.55  # below this there is no canopy temperature
 ENOUGH_IN_PLACE = 0.33  # for edges found just where a fixed rig puts them, which chance seldom does
 CONVINCING = 0.7  # above this nothing better is looked for
 CANDIDATES = 7
@@ -56,7 +57,10 @@ class Pair:
         self, pixels: Pixels, leaves: Mask, thermal: ThermalEdges, plants: int = 1
     ) -> None:
         self._pixels, self._leaves, self._thermal = pixels, leaves, thermal
-        self._edges = photo_edges(pixels, leaves, POINTS * min(plants, 4))
+        # Lobes and stalks finer than a thermal pixel could never be found.
+        grain = round(0.7 * leaves.shape[1] / thermal.shape[1])
+        coarse = cv2.medianBlur(as_bytes(leaves), 2 * grain + 1).view(bool) if grain > 1 else leaves
+        self._edges = photo_edges(pixels, coarse, POINTS * min(plants, 4))
         self._plant_size = math.sqrt(np.count_nonzero(leaves) / plants)
         # The fewest pixels across a plant to fit on. Many plants hold a fit even as mere dots.
         self._smallest = 10 if plants == 1 else 5
