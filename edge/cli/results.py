@@ -99,7 +99,7 @@ def _print(options: Options, pipeline: Pipeline, days: Iterable[date]) -> None:
     else:
         print_bench(db)
     states = history.latest_states(db)
-    if not any(state.method or state.reference for state in states):
+    if not (pipeline.bundle or any(state.method or state.reference for state in states)):
         note(NO_VERDICT)
     if options.report:
         note(f"The report is in {options.report}")

@@ -17,7 +17,7 @@ from edge.vision.thermal import Located, ThermalPlants, alone, through_photo
 
 __all__ = ["Seen", "Sighting", "observe", "photo_side"]
 
-EMPTY = "no plant was found in the photo"
+EMPTY = "its place is empty: no plant was found in the photo"
 TOO_THIN = "the leaves are too small for the thermal camera"
 NO_DEGREES = "the thermal frame holds raw counts, with no clear wet and dry surfaces to scale them"
 USUAL_PHOTO = (3000, 4000)  # only its proportions matter, and only where the photo is missing
