@@ -1,6 +1,6 @@
 """The evaluation of one bundle on plants that it has never seen."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from edge.config import DEFAULT_RIG, Config
@@ -56,6 +56,7 @@ def evaluate(
 
     scored, told = tables.treated(final), verdicts(manifest, ballots, longest)
     counts = confusion([sample.label for sample in scored], [*scored.values()], len(labels))
+    reasons = Counter(told[sample].reason for sample in scored if scored[sample] == UNKNOWN)
     return Evaluation(
         recipe=manifest.provenance.recipe,
         bundle=bundle.id,
@@ -66,6 +67,7 @@ def evaluate(
         vote_days=longest,
         tables=found,
         confusion=counts.astype(int).tolist(),
+        unknown_reasons=dict(reasons.most_common()),
         calibration=trust.calibration(told, labels),
         onsets=trust.onsets(told, manifest.classes),
     )

@@ -71,6 +71,7 @@ class Evaluation(Struct, frozen=True, kw_only=True):
 
     tables: dict[str, Table] = {}
     confusion: list[list[int]] = []  # a row for each true class; the last column is unknown
+    unknown_reasons: dict[str, int] = {}  # how often each was given, commonest first
     calibration: Calibration | None = None
     onsets: list[Onset] = []
 
@@ -79,4 +80,4 @@ class Evaluation(Struct, frozen=True, kw_only=True):
             f"Right by the vote of {days}: {score.value:.1%} ({score.low:.0%} to {score.high:.0%})"
             f" on held-out {'simulated ' if self.simulated else ''}plants"
             for days, score in self.tables["scores"].rows["accuracy"].items()
-        ]
+        ] + [f"Unknown on {count} plant-days: {why}" for why, count in self.unknown_reasons.items()]

@@ -58,6 +58,7 @@ def test_silence_is_wrong_on_either_side():
     assert found.tables["scores"].rows["unknown"]["1 day"].value == 1
     assert found.tables["first_against_rest"].rows["whole vote"]["1"].value == 0
     assert found.calibration is None
+    assert found.headlines()[-1] == "Unknown on 112 plant-days: the models saw no picture"
 
 
 def test_each_model_is_scored_alone_and_in_the_vote():

@@ -34,7 +34,7 @@ def test_the_page_is_self_contained_and_names_stay_text(tmp_path):
     page = Page(tmp_path)
     assert "b" not in page.tags
     assert set(labels) <= set(page.texts)
-    assert "commonest class gives\n50.0 %" in "".join(page.texts)
+    assert "commonest class gives\n50.0\xa0%" in "".join(page.texts)
     assert "Simulated plants" in "".join(page.texts)
     assert all(address.startswith("data:image/svg+xml;base64,") for address in page.addresses)
     plots = [ElementTree.XML(base64.b64decode(each.split(",")[1])) for each in page.addresses]
