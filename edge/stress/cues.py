@@ -23,7 +23,7 @@ Measure = PhotoMeasure | ThermalMeasure
 Measures = dict[Measure, float]
 
 LIMIT = 5.0  # in spreads; anything further out reads as this far
-_LEAF_SPREADS = 2.5
+_LEAF_SPREADS, _LEAF_RANGE_C = 3, 1.0  # how far below its mean a canopy's coolest leaf may lie
 _LEAST_SPAN_C = 4.0
 
 
@@ -56,7 +56,7 @@ def _wet_to_floor(seen: Observation, frames: PlantFrames) -> float | None:
         return None
     wet_c = cv2.minMaxLoc(cv2.medianBlur(frames.thermal.values, 3))[0]
     above_wet_c, span_c = seen.canopy_c - wet_c, seen.surroundings_c - wet_c
-    is_leaf = above_wet_c <= _LEAF_SPREADS * (seen.canopy_spread_c or 0)
+    is_leaf = above_wet_c <= max(_LEAF_SPREADS * (seen.canopy_spread_c or 0), _LEAF_RANGE_C)
     return None if is_leaf or span_c < _LEAST_SPAN_C else above_wet_c / span_c
 
 

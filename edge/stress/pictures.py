@@ -27,10 +27,15 @@ class _Crop(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
         plant = mask.view(np.uint8)
         left, top, width, height = cv2.boundingRect(plant)
         step = max(mask.shape) / self.frame_side
+        # The rest of the frame would only be masked away.
+        margin = round(2 * step)
+        x, y = max(left - margin, 0), max(top - margin, 0)
+        box = slice(y, top + height + margin), slice(x, left + width + margin)
+        values, plant = values[box], plant[box]
         to_frame = np.array(
             [
-                [step, 0, left + (width - 1) / 2 - step * (self.width - 1) / 2],
-                [0, step, top + (height - 1) / 2 - step * (self.height - 1) / 2],
+                [step, 0, left - x + (width - 1) / 2 - step * (self.width - 1) / 2],
+                [0, step, top - y + (height - 1) / 2 - step * (self.height - 1) / 2],
             ]
         )
         # Halving first keeps fine texture from aliasing, at a fraction of INTER_AREA's cost.

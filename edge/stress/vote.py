@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from edge.stress.manifest import Camera, Manifest, Model
 from edge.verdict import Verdict
@@ -15,8 +13,6 @@ KEPT_EACH_DAY = 0.4  # of a soft vote's weight, so that a watered plant soon rea
 # changes, so the photo's model must not be able to veto the thermal one.
 DOUBT: dict[Camera, float] = {"rgb": 0.2, "thermal": 0.02}
 _CAMERA_WORDS: dict[Camera, str] = {"rgb": "photo", "thermal": "thermal"}
-
-Votes = NDArray[np.float64]
 
 
 class Ballot(Struct, frozen=True, omit_defaults=True):
@@ -34,15 +30,15 @@ def vote(manifest: Manifest, ballots: Mapping[date, Ballot], day: date, window: 
     ages = {(day - when).days: ballot for when, ballot in sorted(ballots.items())}
     cast = {age: ballot for age, ballot in ages.items() if 0 <= age < window and ballot.shares}
     votes = _tally(manifest, manifest.models, cast)
-    won = manifest.classes[winner(votes.tolist())]
+    won = manifest.classes[winner(votes)]
     return Verdict(
         stress=won.stress,
         reason="; ".join([_who_spoke(manifest, cast), *silences]),
         method="models",
         label=won.label,
-        confidence=round(float(votes.max() / votes.sum()), 3),
+        confidence=round(max(votes) / sum(votes), 3),
         days=len(cast),
-        votes=dict(zip(manifest.labels, votes.tolist(), strict=True)),
+        votes=dict(zip(manifest.labels, votes, strict=True)),
     )
 
 
@@ -51,38 +47,38 @@ def winner(shares: Sequence[float]) -> int:
     return max(range(len(shares)), key=lambda index: (shares[index], index))
 
 
-def _tally(manifest: Manifest, models: Sequence[Model], cast: Mapping[int, Ballot]) -> Votes:
+def _tally(manifest: Manifest, models: Sequence[Model], cast: Mapping[int, Ballot]) -> list[float]:
     """`cast` holds the ballots by their age in days."""
-    votes = np.zeros(len(manifest.classes))
+    votes = [0.0] * len(manifest.classes)
     for age, ballot in cast.items():
-        said = [
-            (model, ballot.shares[model.name]) for model in models if model.name in ballot.shares
-        ]
+        said = [(each, ballot.shares[each.name]) for each in models if each.name in ballot.shares]
         if manifest.vote == "hard":
             for model, shares in said:
                 votes[winner(shares)] += model.weight
         elif said:
-            votes += KEPT_EACH_DAY**age * _pooled(said)
-    return votes.round(2)
+            for index, pooled in enumerate(_pooled(said)):
+                votes[index] += KEPT_EACH_DAY**age * pooled
+    return [round(each, 2) for each in votes]
 
 
-def _pooled(said: Sequence[tuple[Model, Sequence[float]]]) -> Votes:
+def _pooled(said: Sequence[tuple[Model, Sequence[float]]]) -> list[float]:
     """One day's P + Q votes, shared out by the product of the models' probabilities."""
-    weights = np.array([model.weight for model, _ in said])
-    doubt = np.array([[DOUBT[model.camera]] for model, _ in said])
-    shares = np.array([shares for _, shares in said])
-    softened = (1 - doubt) * shares + doubt / shares.shape[1]
-    joint = np.exp(weights / weights.max() @ np.log(softened))
-    pooled: Votes = weights.sum() * joint / joint.sum()
-    return pooled
+    weights = [model.weight for model, _ in said]
+    joint = [1.0] * len(said[0][1])
+    for model, shares in said:
+        doubt, power = DOUBT[model.camera], model.weight / max(weights)
+        for index, share in enumerate(shares):
+            joint[index] *= ((1 - doubt) * share + doubt / len(shares)) ** power
+    scale = sum(weights) / sum(joint)
+    return [scale * each for each in joint]
 
 
 def _who_spoke(manifest: Manifest, cast: Mapping[int, Ballot]) -> str:
     says = {}
     for camera, word in _CAMERA_WORDS.items():
         votes = _tally(manifest, [m for m in manifest.models if m.camera == camera], cast)
-        if votes.any():
-            stress = manifest.classes[winner(votes.tolist())].stress
+        if any(votes):
+            stress = manifest.classes[winner(votes)].stress
             says[word] = "no" if stress == "none" else stress
     when = f"over {len(cast)} days" if len(cast) > 1 else "today"
     if len(says) > 1 and len(set(says.values())) == 1:

@@ -15,7 +15,7 @@ from training.recipes.parts import Parts
 from training.recipes.stories import tell
 
 STORIES_PER_EPOCH = 25_600
-SCHEDULE = Schedule(epochs=12, batch_size=256)
+SCHEDULE = Schedule(epochs=16, batch_size=256)
 _USUAL = 0.8  # a measure is used if this share of the samples has it
 
 
@@ -46,7 +46,7 @@ def train_head(
     typical, labels = batch(np.arange(2000), np.random.default_rng([seed, SCHEDULE.epochs]))
     inputs = [keras.Input(part.shape[1:]) for part in typical]
     x = keras.layers.Concatenate()([keras.layers.Flatten()(part) for part in inputs])
-    x = keras.layers.Dense(48, activation="relu")(x)
+    x = keras.layers.Dense(64, activation="relu")(x)
     x = keras.layers.Dense(32, activation="relu")(x)
     shares = keras.layers.Dense(len(parts.effect), activation="softmax")(x)
     head = keras.Model(inputs, shares, name=name)

@@ -14,8 +14,8 @@ RECOVERING_SHARE = 0.1
 KEPT_AFTER_WATERING = 0.4  # of the effect, each day: stomata reopen within a day or two
 LATE_START_SHARE = 0.2  # histories that begin after the trial did
 GAPPY_SHARE, GAP_CHANCE = 0.2, 0.25
-LOST_MEASURE_CHANCE = 0.05
-BLIND_MEASURE_CHANCE = 0.02  # it shows no stress, as when the soil that it relies on has dried
+LOST_MEASURE_CHANCE = 0.2
+BLIND_MEASURE_CHANCE = 0.04  # it shows no stress, as when the soil that it relies on has dried
 SEASON = 0.4  # of a day's weather: the trial's few mornings do not show the next weeks' mean
 
 
@@ -34,7 +34,7 @@ def tell(
     drawn = _blend(weathers[0], weathers[1], random.random((count, days + 1, 1)))
     weather = drawn[:, 1:] + SEASON * drawn[:, :1]
     effect, label = _effects(parts, count, days, recovers, random)
-    effect *= random.random((count, 1, effect.shape[-1])) >= BLIND_MEASURE_CHANCE
+    effect *= ~_faulty(effect.shape, BLIND_MEASURE_CHANCE, random)
 
     table = parts.trend[known] + effect + weather * (1 - parts.damping * effect) + own
     table[(age < 0)[..., None] | _missing(table.shape, random)] = np.nan
@@ -61,6 +61,12 @@ def _effects(
     return effect * left[..., None], np.where(recovering, 0, label)
 
 
+def _faulty(shape: tuple[int, ...], chance: float, random: np.random.Generator) -> Mask:
+    """Half of a measure's faults last the whole history, and half come and go."""
+    each = shape[0], 1, shape[2]
+    return (random.random(each) < chance) & (random.random(shape) < 2 * random.random(each))
+
+
 def _missing(shape: tuple[int, ...], random: np.random.Generator) -> Mask:
     """Late starts, missed days and dead sensors. Today's picture is always there."""
     count, days, measures = shape
@@ -69,5 +75,5 @@ def _missing(shape: tuple[int, ...], random: np.random.Generator) -> Mask:
     unseen = late & (ago > random.integers(days, size=(count, 1)))
     gappy = random.random((count, 1)) < GAPPY_SHARE
     unseen |= gappy & (ago > 0) & (random.random((count, days)) < GAP_CHANCE)
-    lost = (random.random((count, 1, measures)) < LOST_MEASURE_CHANCE) & (np.arange(measures) > 0)
+    lost = _faulty(shape, LOST_MEASURE_CHANCE, random) & (np.arange(measures) > 0)
     return unseen[..., None] | lost
