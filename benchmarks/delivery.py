@@ -47,7 +47,7 @@ class CountingBundle:
     def encode(self, observation, frames):
         return b"."
 
-    def classify(self, history, morning):
+    def classify(self, history):
         return Ballot(shares={"one": (1.0,)})
 
     def vote(self, ballots, day, window_days):
