@@ -85,7 +85,8 @@ def assign(plants: Sequence[Plant], treatments: int, seed: int) -> dict[str, str
     # The groups' odd pots form blocks together, which keeps the treatments' counts within one.
     pots = [pot for name, ids in groups.items() for pot in ids[: whole[name]]]
     pots += [pot for name, ids in groups.items() for pot in ids[whole[name] :]]
-    dice, labels = random.Random(seed), {}
+    dice = random.Random(seed)
+    labels: dict[str, str] = {}
     for start in range(0, len(pots), treatments):
         block = dice.sample(LABELS[:treatments], treatments)
         labels.update(zip(pots[start : start + treatments], block, strict=False))
