@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PI = {"sys_platform": "linux", "platform_machine": "aarch64", "python_version": "3.11"}
 PI_NUMPY = "numpy==1.24.2"  # the installer keeps apt's
 PLATFORMS = ["manylinux2014_aarch64", *(f"manylinux_2_{glibc}_aarch64" for glibc in range(17, 37))]
+NEAR_TIE = 0.05  # of all the votes
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 DEMO = ["-c", "from edge.cli.capture import main; main()", "--dry-run", "--demo", "--json"]
 VERSIONS = (
@@ -81,6 +82,16 @@ def verdict(state):
     return state and (state["stress"], state["label"], state["method"])
 
 
+def near_tie(one, other):
+    """The two runtimes round int8 sums differently, which can tip a vote that is almost level."""
+    if not (one and other and one["votes"] and other["votes"]):
+        return False
+    return all(
+        abs(votes[one["label"]] - votes[other["label"]]) < NEAR_TIE * sum(votes.values())
+        for votes in (one["votes"], other["votes"])
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, default=ROOT / "build/arm")
@@ -112,7 +123,9 @@ def main():
         pairs = [(native[key][measure], emulated[key][measure]) for key in native.keys() & emulated]
         gap = max((abs(a - b) for a, b in pairs if None not in (a, b)), default=0)
         print(f"largest difference in {measure}: {gap:.4f}")
-    sys.exit(bool(different) or not by_models)
+    clear = [key for key in different if not near_tie(native.get(key), emulated.get(key))]
+    print(f"{len(different) - len(clear)} of the {len(different)} differences are near ties")
+    sys.exit(bool(clear) or not by_models)
 
 
 if __name__ == "__main__":

@@ -124,17 +124,18 @@ def tally(db, days, count, mishaps):
     for day in range(days):
         when = FIRST + timedelta(day)
         seen, states = history.observations_on(db, when), history.states_on(db, when)
-        assert len(states) == count, f"{when}: {len(states)} states"
+        totals["with no state"] += count - len(states)
         totals["plant-days"] += count
         totals["judged"] += sum(state.stress != "unknown" for state in states)
         totals["reported unknown, with a reason"] += sum(
             state.stress == "unknown" and bool(state.reason) for state in states
         )
-        assert all(7 <= one.taken.hour < 10 for one in seen.values()), f"{when}: out of the window"
+        usable = [one for one in seen.values() if one.has_photo or one.has_thermal]
+        totals["captured outside the window"] += sum(not 7 <= one.taken.hour < 10 for one in usable)
         if mishaps.get(day) not in MISHAPS[:2]:
             totals["could be captured"] += count
-            totals["captured"] += sum(one.has_photo or one.has_thermal for one in seen.values())
-    assert len(history.judged_days(db)) == days, "a day that never was is in the history"
+            totals["captured"] += len(usable)
+    totals["days in the history that never were"] = len(history.judged_days(db)) - days
     return totals
 
 
@@ -156,7 +157,8 @@ def season(folder, broker, days, count):
 
     db = StateFolder(config).connect()
     print(f"Simulated: {count} plants, {days} days, mishaps {dict(Counter(mishaps.values()))}")
-    for name, total in tally(db, days, count, mishaps).items():
+    totals = tally(db, days, count, mishaps)
+    for name, total in totals.items():
         print(f"  {name}: {total}")
     alerts = history.alerts_between(db, date.min, date.max)
     print(f"  alerts: {dict(Counter(alert.event for alert in alerts))}")
@@ -166,6 +168,7 @@ def season(folder, broker, days, count):
         print(
             f"  day {day + 1}: {cpu[day][0] - cpu[day - 1][0]:.1f} s of CPU, {cpu[day][1]:.0f} MB"
         )
+    return totals
 
 
 def main():
@@ -182,7 +185,13 @@ def main():
         broker = Broker(Path(scratch))
         broker.start()
         held.callback(broker.stop)
-        season(disk, broker, options.days, options.plants)
+        totals = season(disk, broker, options.days, options.plants)
+    wrong = "captured outside the window", "with no state", "days in the history that never were"
+    if (
+        any(totals[name] for name in wrong)
+        or totals["captured"] < 0.995 * totals["could be captured"]
+    ):
+        raise SystemExit("The season missed its targets.")
 
 
 if __name__ == "__main__":

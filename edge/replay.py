@@ -16,7 +16,7 @@ from edge.scene import Alignment, Plant, Scene
 from edge.vision.calibrate import common_alignment
 from edge.vision.observe import Seen, observe, photo_side
 
-MAX_THREADS = 4  # each holds a picture and an interpreter of its own
+MAX_THREADS = 4  # each holds a picture, which costs memory
 TRIAL_PAIRS = 4  # aligned from scratch, to learn whether the cameras are fixed to each other
 
 T = TypeVar("T")
@@ -62,7 +62,7 @@ def observe_recording(
         return shot, seen.alignment, work(shot, seen)
 
     shots = deque(shot for shot in recording.shots if roster.plants_in(shot.view))
-    threads = min(os.cpu_count() or 1, MAX_THREADS)
+    threads = min((os.cpu_count() or 1) + 1, MAX_THREADS)  # one is often waiting for the GIL
     running: deque[Future[tuple[Shot, Alignment | None, T]]] = deque()
     prior = AlignmentPrior()
     cv2.setNumThreads(1)
