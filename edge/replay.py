@@ -1,6 +1,8 @@
 """Loads and observes a recording's frames, on all cores and in order."""
 
+import ctypes
 import os
+import platform
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,6 +20,7 @@ from edge.vision.observe import Seen, observe, photo_side
 
 MAX_THREADS = 4  # each holds a picture, which costs memory
 TRIAL_PAIRS = 4  # aligned from scratch, to learn whether the cameras are fixed to each other
+_M_ARENA_MAX = -8
 
 T = TypeVar("T")
 
@@ -66,6 +69,8 @@ def observe_recording(
     running: deque[Future[tuple[Shot, Alignment | None, T]]] = deque()
     prior = AlignmentPrior()
     cv2.setNumThreads(1)
+    if platform.libc_ver()[0] == "glibc":  # a heap for each thread would hoard 15 MB
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     with ThreadPoolExecutor(threads) as pool:
         while shots or running:
             # A fixed look-ahead, so that which shots get the prior never depends on the machine.

@@ -12,7 +12,7 @@ from training.dataset import Sample
 # Traits are logarithms, so this is a 4 % change: less is never a reason to abstain.
 _LEAST_SPREAD = 0.04
 _FOLDS = 5
-_MARGIN = 1.25
+_MARGIN = 1.15
 
 
 def learn_familiar(

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from edge.frames import Floats, PlantFrames
 from edge.stress.pictures import LEVELS_PER_DEGREE, PhotoCrop, ThermalCrop
 
-_PHOTO, _THERMAL = PhotoCrop(96, 96, 128), ThermalCrop(64, 64, 64)
+_PHOTO, _THERMAL = PhotoCrop(144, 144, 192), ThermalCrop(64, 64, 64)
 _DEGREES_PER_UNIT = 50  # the other traits are logarithms: 2 °C counts like 4 %
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -26,7 +27,7 @@ class Familiar(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def photo_traits(frames: PlantFrames) -> Floats | None:
-    """The leaves' colour, its spread, their texture, and the plant's size and raggedness."""
+    """The leaves' colour, its spread, their texture and breadth; the plant's size and outline."""
     picture = _PHOTO.draw(frames)
     if picture is None:
         return None
@@ -35,14 +36,17 @@ def photo_traits(frames: PlantFrames) -> Floats | None:
     colours = cv2.cvtColor(picture, cv2.COLOR_BGR2YCrCb)
     mean, spread = (part.ravel() for part in cv2.meanStdDev(colours, mask=plant))
     texture = cv2.mean(cv2.convertScaleAbs(cv2.Laplacian(colours, cv2.CV_16S)), inner)[:3]
-    light = mean[0] + 8
+    light, area = mean[0] + 8, cv2.countNonZero(plant)
+    side = np.sqrt(area + 1)
     return np.array(
         [
             np.log(light),
             *(4 * (mean[1:] - 128) / light),
             *np.log((spread + 0.5) / light),
             *np.log((np.array(texture) + 0.5) / light),
-            *_shape(cv2.countNonZero(plant), cv2.countNonZero(inner)),
+            *_shape(area, cv2.countNonZero(inner)),
+            np.log((area + 1) / (_hull_area(plant) + 1)),
+            np.log((cv2.distanceTransform(plant, cv2.DIST_L2, 3).clip(0, 99).max() + 1) / side),
         ],
         np.float32,
     )
@@ -64,6 +68,11 @@ def thermal_traits(frames: PlantFrames) -> Floats | None:
     return np.array([scene_c / _DEGREES_PER_UNIT, np.log(spread + 0.1), *shape], np.float32)
 
 
+def _hull_area(plant: NDArray[np.uint8]) -> float:
+    outlines = cv2.findContours(plant, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return cv2.contourArea(cv2.convexHull(np.concatenate(outlines))) if outlines else 0.0
+
+
 def _shape(area: int, inner_area: int) -> tuple[float, float]:
     log_side = np.log(area + 1) / 2
     return log_side, np.log(area - inner_area + 1) - log_side
@@ -73,4 +82,4 @@ TRAITS: dict[str, Callable[[PlantFrames], Floats | None]] = {
     "rgb": photo_traits,
     "thermal": thermal_traits,
 }
-TRAIT_COUNTS = {"rgb": 11, "thermal": 4}
+TRAIT_COUNTS = {"rgb": 13, "thermal": 4}

@@ -11,6 +11,7 @@ from edge.frames import Mask, Pixels, PlantFrames
 
 Side = Annotated[int, Meta(ge=8, le=1024)]
 MAX_FRAME_SIDE = 8192
+BLUR = 0.5  # the standard deviation, in a crop's pixels
 LEVELS_PER_DEGREE = 16
 LEVELS_PER_SPREAD = 40
 
@@ -38,10 +39,13 @@ class _Crop(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
                 [0, step, top - y + (height - 1) / 2 - step * (self.height - 1) / 2],
             ]
         )
-        # Halving first keeps fine texture from aliasing, at a fraction of INTER_AREA's cost.
-        to_values = to_frame
-        while to_values[0, 0] >= 2:
-            values, to_values = cv2.pyrDown(values), to_values / 2
+        # The same blur at the crop's scale whatever the frame's size, so that texture compares.
+        # Each halving is a cheap blur with a variance of one pixel.
+        to_values, variance = to_frame, (BLUR * step) ** 2
+        while variance >= 1:
+            values, to_values, variance = cv2.pyrDown(values), to_values / 2, (variance - 1) / 4
+        if variance > 0.05:
+            values = cv2.GaussianBlur(values, (5, 5), variance**0.5)
         size, inverse = (self.width, self.height), cv2.WARP_INVERSE_MAP
         return (
             cv2.warpAffine(values, to_values, size, flags=inverse | cv2.INTER_LINEAR),

@@ -1,12 +1,17 @@
 from datetime import date, datetime
 
+import cv2
 import numpy as np
 import pytest
 
 from edge.frames import PlantFrames, Thermal
 from edge.observation import Observation
+from edge.simulator.bench import Bench
+from edge.simulator.camera import Camera
+from edge.simulator.design import Design
 from edge.stress.bundle import last_days
 from edge.stress.cues import LIMIT, Cues, Scale, measure
+from edge.stress.familiar import photo_traits
 from edge.stress.pictures import Canopy, PhotoCrop, ThermalCrop
 
 
@@ -67,3 +72,15 @@ def test_the_coolest_spot_counts_only_as_a_clearly_wet_surface(coolest_c, floor_
     measured = {"canopy_c": 35, "canopy_spread_c": 0.3, "surroundings_c": floor_c}
     seen = Observation(plant="A", taken=datetime(2026, 9, 1), **measured)
     assert measure(seen, PlantFrames(thermal=Thermal(values))).get("wet_to_floor") == expected
+
+
+def test_a_photos_traits_do_not_depend_on_its_size_in_pixels():
+    pair = Camera(Bench(Design(plants=4, days=6, seed=2))).shoot("A01", 5)
+
+    def traits(width):
+        size = width, width * 3 // 4
+        photo = cv2.resize(pair.photo, size, interpolation=cv2.INTER_AREA)
+        return photo_traits(PlantFrames(photo, cv2.resize(pair.photo_labels, size) > 191))
+
+    for width in 408, 504:
+        assert np.abs(traits(width) - traits(640)).max() < 0.12
