@@ -9,7 +9,7 @@ from edge.observation import Observation
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera
 from edge.simulator.design import Design
-from edge.stress.bundle import last_days
+from edge.stress.bundle import DEMO_BUNDLE, last_days, load_bundle
 from edge.stress.cues import LIMIT, Cues, Scale, measure
 from edge.stress.familiar import photo_traits
 from edge.stress.pictures import Canopy, PhotoCrop, ThermalCrop
@@ -74,7 +74,7 @@ def test_the_coolest_spot_counts_only_as_a_clearly_wet_surface(coolest_c, floor_
     assert measure(seen, PlantFrames(thermal=Thermal(values))).get("wet_to_floor") == expected
 
 
-def test_a_photos_traits_do_not_depend_on_its_size_in_pixels():
+def test_a_photo_stays_familiar_at_the_sizes_that_8_and_12_megapixels_decode_to():
     pair = Camera(Bench(Design(plants=4, days=6, seed=2))).shoot("A01", 5)
 
     def traits(width):
@@ -82,5 +82,5 @@ def test_a_photos_traits_do_not_depend_on_its_size_in_pixels():
         photo = cv2.resize(pair.photo, size, interpolation=cv2.INTER_AREA)
         return photo_traits(PlantFrames(photo, cv2.resize(pair.photo_labels, size) > 191))
 
-    for width in 408, 504:
-        assert np.abs(traits(width) - traits(640)).max() < 0.12
+    familiar = load_bundle(DEMO_BUNDLE).manifest.familiar["rgb"]
+    assert max(familiar.distance(traits(width)) for width in (408, 504, 640)) < familiar.limit
