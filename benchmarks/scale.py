@@ -47,9 +47,9 @@ def bench(scratch, port, plants, days):
     show("replay", ours("edge-capture", "--dry-run", *judge), units)
     show("take in and publish", ours("edge-capture", *judge, *rig), units)
     show("the same again", ours("edge-capture", *judge, *rig), units)
-    show("report", ours("edge-rig", "report", *rig), units)
-    print(f"  {'':22} {(scratch / 'state/report.html').stat().st_size / 1e6:7.1f} MB of HTML")
-    show("export", ours("edge-rig", "export", *rig), units)
+    show("report", ours("edge-rig", "report", scratch / "report.html", *rig), units)
+    print(f"  {'':22} {(scratch / 'report.html').stat().st_size / 1e6:7.1f} MB of HTML")
+    show("export", ours("edge-rig", "export", scratch / "days.csv", *rig), units)
     show("status", ours("edge-rig", "status", *rig))
 
 
