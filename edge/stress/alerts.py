@@ -10,6 +10,7 @@ from edge.payloads import Alert, PlantEvent, State
 from edge.verdict import LEVELS, Stress
 
 RECOVERY_DAYS = 2  # one good day among bad ones is not a recovery
+SURE = 0.8  # the share of the vote from which a first mild verdict alerts at once
 
 
 class Watch(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -17,6 +18,7 @@ class Watch(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     told: Stress = "none"  # the worst stress alerted since the last recovery
     told_on: date | None = None
+    suspected: bool = False  # the last verdict was mild, by too close a vote to alert on
     good_days: int = 0
     judged: bool = False  # whether it has ever had a verdict
     silent_since: date | None = None
@@ -52,13 +54,14 @@ _NEWS: dict[PlantEvent, str] = {
 
 
 def _known(watch: Watch, state: State, settings: Alerts) -> tuple[Watch, PlantEvent | None]:
+    wavering = state.stress == "mild" and (state.confidence or 1) < SURE
+    if watch.told_on is None and (state.stress == "none" or (wavering and not watch.suspected)):
+        return replace(watch, suspected=wavering), None
     if state.stress == "none":
-        if watch.told_on is None:
-            return watch, None
         if watch.good_days + 1 < RECOVERY_DAYS:
             return replace(watch, good_days=watch.good_days + 1), None
         return Watch(judged=True), "recovered"
-    watch = replace(watch, good_days=0)
+    watch = replace(watch, good_days=0, suspected=False)
     if watch.told_on is None:
         return replace(watch, told=state.stress, told_on=state.date), "stressed"
     if LEVELS.index(state.stress) > LEVELS.index(watch.told):

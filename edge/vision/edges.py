@@ -81,7 +81,7 @@ def photo_edges(pixels: Pixels, leaves: Mask, count: int) -> Edges:
 
     points, normals = np.concatenate([outline, context]), np.concatenate([inward, normals])
     step = np.abs(_at(crop, points + 2.5 * normals) - _at(crop, points - 2.5 * normals)).sum(axis=1)
-    trust = np.clip(step / (quantiles(np.append(step, 1), 0.7)[0] + 1), 0.2, 1) ** 2
+    trust = np.clip(step / (quantiles(np.concatenate([step, [1.0]]), 0.7)[0] + 1), 0.2, 1) ** 2
     on_leaf = np.arange(points.size) < outline.size
     points += corner(near)
     real = within(points, leaves.shape, margin=2)  # the photo's own border is no edge

@@ -11,16 +11,18 @@ from edge.stress.summary import summarise
 
 START = date(2026, 9, 1)
 WORDS = {".": "none", "1": "mild", "2": "moderate", "3": "severe", "?": "unknown", "m": "unknown"}
+WORDS["~"] = "mild"
 
 
 def state(mark, day=0, plant="P1"):
-    """'?' is a day with no usable frame; 'm' is measured but not judged."""
+    """'?' is a day with no usable frame; 'm' is measured but not judged; '~' is a close vote."""
     return State(
         plant=plant,
         date=START + timedelta(day),
         stress=WORDS[mark],
         stressed=None if mark in "?m" else mark != ".",
         reason="because",
+        confidence=0.55 if mark == "~" else None,
         cover=None if mark == "?" else 0.1,
     )
 
@@ -37,6 +39,9 @@ def alerts(marks):
     ("marks", "expected"),
     [
         ("....", []),
+        ("~.~.", []),
+        ("~~", [(1, "stressed")]),
+        ("~2", [(1, "stressed")]),
         (".12..", [(1, "stressed"), (2, "worsened"), (4, "recovered")]),
         ("2.2", [(0, "stressed")]),
         ("212", [(0, "stressed")]),
@@ -57,7 +62,8 @@ def test_episodes_open_and_close_in_turn_and_only_on_evidence(marks):
     raised = alerts(marks)
     turns = [alert.event for alert in raised if alert.event in ("stressed", "recovered")]
     assert turns == (["stressed", "recovered"] * len(marks))[: len(turns)]
-    assert bool(turns) == any(mark in "123" for mark in marks)
+    verdicts = marks.replace("?", "").replace("m", "")
+    assert bool(turns) == any(sign in verdicts for sign in ("1", "2", "3", "~~"))
     assert all(alert.stress == "none" for alert in raised if alert.event == "recovered")
     assert len({alert.id for alert in raised}) == len(raised)
 
