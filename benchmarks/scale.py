@@ -43,7 +43,8 @@ def bench(scratch, port, plants, days):
     config.write_text(
         f"rig: {scratch.name}\nstate_dir: state\nmqtt: {{host: 127.0.0.1, port: {port}}}\n"
     )
-    judge, rig = [frames, "--models=demo", "--reference=A01,A02,A03,A04"], ["--config", config]
+    references = ",".join(sorted({path.name.split("_")[0] for path in frames.glob("2*/A*")})[:4])
+    judge, rig = [frames, "--models=demo", f"--reference={references}"], ["--config", config]
     show("replay", ours("edge-capture", "--dry-run", *judge), units)
     show("take in and publish", ours("edge-capture", *judge, *rig), units)
     show("the same again", ours("edge-capture", *judge, *rig), units)

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, fields, replace
 
 from edge.config import DEFAULT_RIG, Config
 from edge.errors import InputError
-from edge.scene import Plant, Scene, check_name
+from edge.scene import MAX_PLANTS, Plant, Scene, check_name
 from edge.typed_yaml import read_yaml
 
 SYSTEM_CONFIG = Path("/etc/edge-capture/rig.yaml")
@@ -69,6 +69,8 @@ def _with_grid(scene: Scene) -> tuple[Plant, ...]:
 
 
 def _check_plants(scene: Scene) -> None:
+    if len(scene.plants) > MAX_PLANTS:
+        raise ValueError(f"one rig may have {MAX_PLANTS} at most: share them among several")
     seen = set()
     for plant in scene.plants:
         check_name(plant.id, "id")

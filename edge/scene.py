@@ -102,7 +102,7 @@ class Scene(Section, frozen=True, kw_only=True):
     pattern: str | None = None
     thermal_unit: str | None = None
     # After loading, this also holds the grid's cells. Empty means every plant that is found.
-    plants: Annotated[tuple[Plant, ...], Meta(max_length=MAX_PLANTS)] = ()
+    plants: tuple[Plant, ...] = ()
     grid: Grid | None = None
     surfaces: Surfaces = Surfaces()
     alignment: Alignment | None = None  # given for a fixed, calibrated rig

@@ -58,6 +58,7 @@ def test_files_from_windows(load, encoding):
         ("rig: a\nvote_days: 0", "vote_days"),
         ("rig: a\narchive: {keep_from: 01/02/2026}", "such as 2026-09-20"),
         ("rig: a\nplants: " + "[" * 100_000, "nesting depth"),
+        ("rig: a\nplants:\n" + "- id: a\n" * 5001, "5000 at most"),
         ("rig: a\n#" + "x" * 1_000_000, "over the limit"),
     ],
     ids=lambda text: text[:40],
