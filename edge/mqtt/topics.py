@@ -17,10 +17,6 @@ class Message(msgspec.Struct, frozen=True):
     once: str | None = None  # an id that is queued only once, ever
     newest_only: bool = False  # replaces whatever is still waiting for its topic
 
-    @property
-    def is_json(self) -> bool:
-        return self.payload.startswith(b"{")
-
 
 def escape(text: str, unsafe: str, mark: str) -> str:
     """Spell each unsafe character as marked hex bytes, so that distinct texts stay distinct."""

@@ -59,12 +59,3 @@ def photo_thumbnail(frames: PlantFrames, side: int) -> Pixels | None:
     if frames.photo is None:
         return None
     return thumbnail(frames.photo, frames.photo_mask, side, YELLOW)
-
-
-def thermal_thumbnail(
-    frames: PlantFrames, side: int, scale: tuple[float, float] | None = None
-) -> Pixels | None:
-    """The outline shows the pixels that the canopy temperature is taken from."""
-    if frames.thermal is None:
-        return None
-    return thumbnail(false_colour(frames.thermal.values, scale), frames.thermal_mask, side, CYAN)
