@@ -65,7 +65,7 @@ def observe_recording(
         return shot, seen.alignment, work(shot, seen)
 
     shots = deque(shot for shot in recording.shots if roster.plants_in(shot.view))
-    threads = min((os.cpu_count() or 1) + 1, MAX_THREADS)  # one is often waiting for the GIL
+    threads = min(os.cpu_count() or 1, MAX_THREADS)
     running: deque[Future[tuple[Shot, Alignment | None, T]]] = deque()
     prior = AlignmentPrior()
     cv2.setNumThreads(1)

@@ -52,7 +52,9 @@ def test_a_large_photo_and_its_mask_shrink_together(folder):
     Image.new("RGB", (3200, 2400)).save(folder / "images/a.JPG")
     Image.fromarray(LEAF.repeat(10, 0).repeat(10, 1)).save(folder / "masks/a.png")
     [(_, photo)] = labelled_photos(folder)
-    assert np.array_equal(photo[::2, ::2, 3] > 127, LEAF)
+    expected = np.zeros((384, 512), bool)  # the segmenter's largest picture
+    expected[64:192, 128:320] = True
+    assert np.array_equal(photo[..., 3] > 127, expected)
 
 
 @pytest.mark.parametrize(
