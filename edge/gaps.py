@@ -5,12 +5,12 @@ from pathlib import Path
 
 from edge.faults import Faults
 from edge.mqtt.topics import Topics
-from edge.payloads import State
 from edge.pipeline import Pipeline
 from edge.schedule import DAY
 from edge.state_folder import StateFolder
 from edge.store import evidence, history, notes, verdicts
 from edge.store.database import copy_database, transaction
+from edge.stress.bench import unknown_state
 
 LONGEST_GAP = timedelta(days=60)  # beyond this the rig was put away, and one alert says enough
 
@@ -50,11 +50,7 @@ def doubt_states(pipeline: Pipeline) -> None:
     topics, reason = Topics(pipeline.config.rig), "rounds are on hold until the clock is right"
     with transaction(pipeline.db):
         pipeline.queue(
-            topics.state(
-                State(
-                    plant=old.plant, date=old.date, stress="unknown", stressed=None, reason=reason
-                )
-            )
+            topics.state(unknown_state(old.plant, old.date, reason))
             for old in history.latest_states(pipeline.db)
         )
 

@@ -95,7 +95,10 @@ def judge_day(
 
 
 def reset_state(plant: str, day: date) -> State:
-    reason = "its history was reset; the next day's round starts afresh"
+    return unknown_state(plant, day, "its history was reset; the next day's round starts afresh")
+
+
+def unknown_state(plant: str, day: date, reason: str) -> State:
     return State(plant=plant, date=day, stress="unknown", stressed=None, reason=reason)
 
 
@@ -116,7 +119,7 @@ def _speaker(vote: Verdict | None, compared: Verdict, *, references_dry: bool) -
         return compared
     if vote.stress == "unknown":
         return replace(compared, reason="; ".join(dict.fromkeys((vote.reason, compared.reason))))
-    # A bench that dries out as one can look normal to models that compare plants with each other.
+    # Drying references are evidence against the whole bench, which the models may not see yet.
     if vote.stress == "none" and references_dry and compared.stress != "none":
         return compared
     return replace(vote, indices=compared.indices)
@@ -143,7 +146,7 @@ def _state(
         above_bench_c=_rounded(above_bench),
         reference=plant.reference,
         flags=seen.flags if seen else (),
-        **{name: _rounded(value) for name, value in asdict(verdict.indices).items()},
+        **asdict(verdict.indices),
     )
 
 
