@@ -14,7 +14,7 @@ from edge.reset import reset_plants
 from edge.simulator.bench import Bench
 from edge.simulator.design import Design
 from edge.simulator.observations import observations
-from edge.store import history, outbox
+from edge.store import history, outbox, verdicts
 from edge.store.database import connect
 from edge.vision.observe import Sighting
 
@@ -116,6 +116,15 @@ def test_a_reset_plant_starts_afresh_and_keeps_its_past():
     assert len(list(history.plant_days(pipeline.db, "D01"))) == DAYS
     with pytest.raises(InputError, match="no plant 'Z9'"):
         reset_plants(pipeline.db, pipeline.config, ["Z9"])
+
+
+def test_days_that_were_set_aside_alert_again_when_they_really_come():
+    pipeline = after(MORNINGS)
+    query = "SELECT count(*) FROM outbox WHERE topic LIKE '%/alert'"
+    [(raised,)] = pipeline.db.execute(query)
+    verdicts.forget_after(pipeline.db, MORNINGS[0]["A01"].day - timedelta(1))
+    feed(pipeline, *(seen for morning in MORNINGS for seen in morning.values()))
+    assert pipeline.db.execute(query).fetchone()[0] == 2 * raised > 0
 
 
 def test_a_database_from_a_newer_release_is_refused_untouched(tmp_path):

@@ -89,6 +89,10 @@ def save_alerts(db: sqlite3.Connection, alerts: Iterable[Alert]) -> None:
 
 
 def forget_after(db: sqlite3.Connection, day: date) -> None:
+    # When those days really come, their alerts must not pass for repeats.
+    db.execute(
+        "DELETE FROM outbox_once WHERE id IN (SELECT id FROM alerts WHERE day > ?)", (str(day),)
+    )
     for table in ("observations", "pictures", "features", "ballots", "states", "days", "alerts"):
         db.execute(f"DELETE FROM {table} WHERE day > ?", (str(day),))
     for table in ("resets", "outbox_retained"):

@@ -35,7 +35,8 @@ def follow(watch: Watch, state: State, rig: str, settings: Alerts) -> tuple[Watc
     if event is None:
         return watch, None
     return watch, Alert(
-        id=f"{rig}/{state.date}/{event}/{state.plant}",
+        # With the level, or a later round that finds it worse on the same day would be dropped.
+        id=f"{rig}/{state.date}/{event}/{state.stress}/{state.plant}",
         event=event,
         plant=state.plant,
         date=state.date,

@@ -68,6 +68,10 @@ def test_episodes_open_and_close_in_turn_and_only_on_evidence(marks):
     assert len({alert.id for alert in raised}) == len(raised)
 
 
+def test_a_worse_verdict_on_the_same_day_is_no_repeat():
+    assert alerts("1")[0].id == alerts("1")[0].id != alerts("3")[0].id
+
+
 def test_a_dead_pump_is_one_short_summary():
     states = [state("3" if n == 77 else "1", plant=f"P{n}") for n in range(120)]
     summary = summarise("rig", START, states, [])
