@@ -12,16 +12,23 @@ MEGABYTE = 1_000_000
 PARTIAL_SUFFIX = ".partial"
 
 
-def read_limited(path: Path, megabytes: int) -> bytes:
+@contextlib.contextmanager
+def open_limited(path: Path, megabytes: int) -> Iterator[BinaryIO]:
     try:
         size = path.stat().st_size
         if size > megabytes * MEGABYTE:
             raise InputError(f"the file has {size // MEGABYTE} MB; the limit is {megabytes} MB")
         if size == 0:
             raise InputError("the file is empty")
-        return path.read_bytes()
+        with path.open("rb") as stream:
+            yield stream
     except OSError as error:
         raise unreadable(error) from error
+
+
+def read_limited(path: Path, megabytes: int) -> bytes:
+    with open_limited(path, megabytes) as stream:
+        return stream.read()
 
 
 def unreadable(error: OSError) -> InputError:

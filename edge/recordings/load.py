@@ -13,7 +13,7 @@ def load_shot(shot: Shot, scene: Scene, long_side: int) -> Capture:
     photo = thermal = photo_problem = thermal_problem = None
     if shot.thermal:
         try:
-            thermal, _, photo = read_thermal(shot.thermal, scene.thermal_unit)
+            thermal, _, photo = read_thermal(shot.thermal, scene.thermal_unit, long_side)
         except InputError as error:
             thermal_problem = f"the thermal file cannot be used: {error}"
     if shot.photo and shot.photo != shot.thermal:

@@ -121,7 +121,7 @@ def _numeric_span(cells: list[str]) -> slice:
 
 def _values(cells: list[str], line_number: int) -> Numbers:
     try:
-        return np.array(cells, np.float64)
+        return np.fromiter(map(float, cells), np.float64, len(cells))
     except ValueError:  # decimal commas, gaps, or damage
         return np.array([_value(cell.strip(), line_number) for cell in cells])
 

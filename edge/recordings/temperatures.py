@@ -20,7 +20,7 @@ MAX_FILE_MB = 30
 class ThermalFile(NamedTuple):
     thermal: Thermal
     unit: Unit
-    photo: Photo | None  # inside a FLIR JPEG
+    photo: Photo | None  # inside a FLIR JPEG; reduced towards `photo_side`
 
 
 class _Content(NamedTuple):
@@ -29,9 +29,9 @@ class _Content(NamedTuple):
     photo: Photo | None = None
 
 
-def read_thermal(path: Path, unit_text: str | None = None) -> ThermalFile:
+def read_thermal(path: Path, unit_text: str | None = None, photo_side: int = 1) -> ThermalFile:
     """A unit that the file states wins over `unit_text`, which wins over the common units."""
-    numbers, unit, photo = _content(read_limited(path, MAX_FILE_MB), path)
+    numbers, unit, photo = _content(read_limited(path, MAX_FILE_MB), path, photo_side)
     if numbers.ndim != 2 or min(numbers.shape) < 2:
         raise InputError(FALSE_COLOUR if numbers.dtype == np.uint8 else "it is not a single frame")
     numbers = units.with_gaps_filled(numbers)
@@ -48,7 +48,7 @@ def read_thermal(path: Path, unit_text: str | None = None) -> ThermalFile:
     return ThermalFile(units.to_thermal(numbers, unit), unit, photo)
 
 
-def _content(data: bytes, path: Path) -> _Content:
+def _content(data: bytes, path: Path, photo_side: int) -> _Content:
     suffix = path.suffix.lower()
     if suffix in RAW_SUFFIXES:
         return _Content(arrays.from_raw(data, path.stem))
@@ -61,7 +61,7 @@ def _content(data: bytes, path: Path) -> _Content:
     if data.startswith(jpeg.MAGIC):
         if not jpeg.read_header(io.BytesIO(data)).radiometric:
             raise InputError(FALSE_COLOUR)
-        celsius, photo = flir.unpack(data)
+        celsius, photo = flir.unpack(data, photo_side)
         return _Content(celsius, units.CELSIUS, photo)
     readers = {".pgm": arrays.from_pgm, ".npy": arrays.from_npy, ".npz": arrays.from_npz}
     return _Content(readers.get(suffix, arrays.from_picture)(data))

@@ -90,10 +90,8 @@ def with_presence(table: Floats) -> Floats:
 
 def filled(table: Floats) -> Floats:
     """A missing day repeats the day after it, and a missing today is the centre."""
-    table = table.copy()
-    later = np.zeros_like(table[..., 0, :])
-    for day in reversed(range(table.shape[-2])):
-        values = table[..., day, :]
-        np.copyto(values, later, where=np.isnan(values))
-        later = values
-    return table
+    days = table.shape[-2]
+    own_day = np.where(np.isnan(table), days, np.arange(days)[:, np.newaxis])
+    next_known = np.minimum.accumulate(own_day[..., ::-1, :], axis=-2)[..., ::-1, :]
+    with_centre = np.concatenate([table, np.zeros_like(table[..., :1, :])], axis=-2)
+    return np.take_along_axis(with_centre, next_known, axis=-2)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from edge.frames import Floats, PlantFrames
 from edge.stress.pictures import LEVELS_PER_DEGREE, PhotoCrop, ThermalCrop
+from edge.vision.masks import median
 
 _PHOTO, _THERMAL = PhotoCrop(144, 144, 192), ThermalCrop(64, 64, 64)
 _DEGREES_PER_UNIT = 50  # the other traits are logarithms: 2 °C counts like 4 %
@@ -64,7 +65,7 @@ def thermal_traits(frames: PlantFrames) -> Floats | None:
     spread = cv2.meanStdDev(picture, mask=plant)[1].item() / LEVELS_PER_DEGREE
     inner = cv2.erode(plant, _SQUARE)
     shape = _shape(cv2.countNonZero(plant), cv2.countNonZero(inner))
-    scene_c = np.median(frames.thermal.values[::8, ::8])
+    scene_c = median(frames.thermal.values[::8, ::8])
     return np.array([scene_c / _DEGREES_PER_UNIT, np.log(spread + 0.1), *shape], np.float32)
 
 

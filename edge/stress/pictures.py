@@ -71,7 +71,7 @@ class ThermalCrop(_Crop, frozen=True, tag="thermal_crop"):
             return None
         celsius, plant = self._cut(frames.thermal.values, frames.thermal_mask)
         levels = (celsius - cv2.mean(celsius, plant)[0]) * LEVELS_PER_DEGREE + 128.5
-        picture: Pixels = np.clip(np.nan_to_num(levels), 1, 255).astype(np.uint8) * plant
+        picture: Pixels = levels.clip(1, 255).astype(np.uint8) * plant
         return picture[..., np.newaxis]
 
 

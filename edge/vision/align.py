@@ -43,7 +43,10 @@ def align(
     # Within this crop even a far narrower thermal frame is in the search's range.
     crop = window(footprint(prior, leaves.shape), leaves.shape, margin=0.25)
     pair = Pair(pixels[crop], leaves[crop], thermal, plants)
-    fit = pair.near(Placement.of(prior, leaves.shape, thermal.shape).between(corner(crop), 0))
+    start = Placement.of(prior, leaves.shape, thermal.shape).between(corner(crop), 0)
+    fit = pair.near(start, levels=1)
+    if not (fit.in_place and fit.quality >= CONVINCING):
+        fit = pair.near(start, levels=2)
     if fit.quality < (GOOD_ENOUGH if fit.in_place else CONVINCING) and leaves[crop].any():
         found = pair.anywhere(replace(HAND_HELD, mounting=90 * round(prior.degrees / 90)))
         fit = max(fit, found, key=lambda one: (one.good, one.quality))
@@ -65,7 +68,7 @@ class Pair:
         # The fewest pixels across a plant to fit on. Many plants hold a fit even as mere dots.
         self._smallest = 10 if plants == 1 else 5
 
-    def near(self, start: Placement, levels: int = 2) -> Fit:
+    def near(self, start: Placement, levels: int) -> Fit:
         """The best fit close to this one. Each further level doubles how far that reaches."""
         if self._edges.points.size < FEWEST_POINTS:
             return Fit(start, 0.0)

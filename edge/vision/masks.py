@@ -34,6 +34,15 @@ def window(region: Region, shape: tuple[int, ...], margin: float = 0.0) -> Windo
     return span(top, height, shape[0]), span(left, width, shape[1])
 
 
+def relative(inner: Window, outer: Window) -> Window:
+    """The same pixels, in a crop of the frame."""
+    rows, columns = (
+        slice(own.start - crop.start, own.stop - crop.start)
+        for own, crop in zip(inner, outer, strict=True)
+    )
+    return rows, columns
+
+
 def corner(crop: Window) -> complex:
     return complex(crop[1].start, crop[0].start)
 
@@ -51,6 +60,8 @@ def resized(picture: NDArray[Any], width: int, height: int) -> NDArray[Any]:
     while picture.shape[1] >= 2 * width and picture.shape[0] >= 2 * height:
         half = picture.shape[1] // 2, picture.shape[0] // 2
         picture = cv2.resize(picture, half, interpolation=cv2.INTER_LINEAR)
+    if picture.shape[:2] == (height, width):
+        return picture
     return cv2.resize(picture, (width, height), interpolation=cv2.INTER_LINEAR)
 
 
@@ -80,8 +91,8 @@ def filled(mask: Mask) -> Mask:
 
 def depth(mask: Mask) -> Floats:
     """Each pixel's distance from the nearest one outside the mask; the frame's edge is not one."""
-    distance = cv2.distanceTransform(as_bytes(mask), cv2.DIST_L2, 3)
-    return np.asarray(np.minimum(distance, max(mask.shape)), np.float32)
+    distance = np.asarray(cv2.distanceTransform(as_bytes(mask), cv2.DIST_L2, 3), np.float32)
+    return np.minimum(distance, np.float32(max(mask.shape)), out=distance)
 
 
 def distances(shape: tuple[int, ...], point: Point) -> Floats:

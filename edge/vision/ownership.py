@@ -16,6 +16,7 @@ from edge.vision.masks import (
     depth,
     distances,
     grown,
+    relative,
     rim,
     shrunk,
     window,
@@ -45,9 +46,8 @@ def claim(vegetation: Mask, place: Region = WHOLE, bounded: bool = False) -> Cla
     """
     around = window(place, vegetation.shape, MARGIN)
     crop = vegetation[around]
-    inside = np.zeros(vegetation.shape, bool)
-    inside[window(place, vegetation.shape)] = True
-    inside = inside[around]
+    inside = np.zeros(crop.shape, bool)
+    inside[relative(window(place, vegetation.shape), around)] = True
     small = shrunk(as_bytes(crop) * np.uint8(255), SIDE) > 63
     small_inside = shrunk(as_bytes(inside), SIDE).astype(bool)
     if not (small & small_inside).any():
@@ -72,7 +72,7 @@ def _own(vegetation: Mask, place: Mask, bounded: bool) -> Mask:
         return main
     if bounded:
         count, labels = blobs(vegetation)
-        whole = ~np.isin(np.arange(count), rim(labels))
+        whole = _clear_of_rim(labels, count)
         whole &= _areas(labels, count, vegetation & place) > _areas(labels, count, vegetation) / 2
         ours = whole[labels] | our_side(vegetation & ~whole[labels], ~place, centre)
     else:
@@ -93,15 +93,18 @@ def _main_blob(vegetation: Mask, place: Mask, away: Floats, pull: Floats) -> Mas
     count, labels = blobs(vegetation)
     area = _areas(labels, count, vegetation)
     # A speck, or a blob that comes in from outside, must reach the middle of the place.
-    whole = ~np.isin(np.arange(count), rim(labels)) & (area > SPECK * np.count_nonzero(place))
+    whole = _clear_of_rim(labels, count) & (area > SPECK * np.count_nonzero(place))
     reach = np.where(whole, OFF_CENTRE, MIDDLE)
-    possible = _areas(labels, count, vegetation & (away < reach[labels])) > 0
-    merit = np.bincount(labels[vegetation], pull[vegetation], count) * possible
+    blob = labels[vegetation].astype(np.intp)
+    possible = np.bincount(blob, away[vegetation] < reach[blob], count) > 0
+    merit = np.bincount(blob, pull[vegetation], count) * possible
     return np.asarray(vegetation & (labels == merit.argmax()))
 
 
 def _with_loose_leaves(own: Mask, vegetation: Mask, bounded: bool) -> Mask:
     """Leaves on stalks too thin to see lie close by; weeds and neighbours lie further off."""
+    if not (vegetation & ~own).any():
+        return own
     count, labels = blobs(vegetation)
     area = _areas(labels, count, vegetation)
     while own.any() and (waiting := vegetation & ~own).any():
@@ -121,10 +124,13 @@ def _areas(labels: NDArray[np.int32], count: int, where: Mask) -> NDArray[np.int
     return np.bincount(labels[where], minlength=count)
 
 
+def _clear_of_rim(labels: NDArray[np.int32], count: int) -> Mask:
+    return np.asarray(np.bincount(rim(labels), minlength=count) == 0)
+
+
 def _centre(weights: Mask | Floats) -> Point:
-    columns, rows = weights.sum(axis=0), weights.sum(axis=1)
-    x, y = (float(sums @ np.arange(sums.size) / sums.sum()) for sums in (columns, rows))
-    return x, y
+    moments = cv2.moments(weights.astype(np.float32, copy=False))
+    return moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
 
 
 def _enlarged(mask: Mask, shape: tuple[int, ...]) -> Mask:

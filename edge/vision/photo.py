@@ -66,7 +66,7 @@ def vegetation_up_close(pixels: Pixels, places: Sequence[Region], segmenter: str
     """The segmenter works at one size, so each place gets a look of its own."""
 
     def look(crop: Window) -> Mask:
-        return vegetation(np.ascontiguousarray(pixels[crop]), segmenter)
+        return vegetation(pixels[crop], segmenter)
 
     leaves = vegetation(pixels, segmenter)
     looked = np.zeros_like(leaves)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from edge.frames import Floats, Mask
@@ -9,7 +10,9 @@ from edge.vision.edges import Edges, ThermalEdges, sample
 from edge.vision.placement import Placement, Points, within
 
 STEPS = np.arange(-4, 5, dtype=np.float32)  # where an edge is looked for, in pixels of a level
-NEARNESS = np.exp(-0.5 * (STEPS[1:-1] / 2.5) ** 2)
+NEARNESS = np.exp(-((STEPS[1:-1, None] / 2.5) ** 2))
+AROUND = np.arange(3)[:, None]
+DAMPING = 0.5 * np.eye(4)  # holds still what the edges cannot fix, such as the turn of a round pot
 CONTEXT_WEIGHT = 0.3
 FEWEST_POINTS = 12
 ROUNDS = 4
@@ -31,17 +34,18 @@ def match(edges: Edges, thermal: ThermalEdges, placement: Placement, level: int)
     pitch = 2**level
     points = placement(edges.points)
     normals = (edges.normals * (placement.gain / placement.zoom)).astype(np.complex64)
-    turned = sample(slopes, points[:, None] / pitch + normals[:, None] * STEPS)
-    turned *= normals.conj()[:, None]
+    # A row for each step, as numpy is slow over many short rows.
+    turned = sample(slopes, points / pitch + STEPS[:, None] * normals)
+    turned *= normals.conj()
     along = np.abs(turned.real)
-    is_peak = (along[:, 1:-1] >= along[:, :-2]) & (along[:, 1:-1] > along[:, 2:])
-    parallel = np.maximum(along - 1.5 * np.abs(turned.imag), 0)[:, 1:-1] * is_peak
-    best = np.argmax(np.sqrt(parallel) * NEARNESS, axis=1)
+    is_peak = (along[1:-1] >= along[:-2]) & (along[1:-1] > along[2:])
+    parallel = np.maximum(along[1:-1] - 1.5 * np.abs(turned.imag[1:-1]), 0) * is_peak
+    best = (parallel * NEARNESS).argmax(axis=0)
 
     each = np.arange(points.size)
-    before, peak, after = along[each, best], along[each, best + 1], along[each, best + 2]
-    between = np.clip((after - before) / np.maximum(4 * peak - 2 * (before + after), 1e-9), -1, 1)
-    strength = parallel[each, best] ** 2
+    before, peak, after = along[best + AROUND, each]
+    between = ((after - before) / np.maximum(4 * peak - 2 * (before + after), 1e-9)).clip(-1, 1)
+    strength = parallel[best, each] ** 2
     seen = within(points, thermal.shape, margin=1.5 * pitch)
     clarity = seen * strength / (strength + 0.25 * weak * weak)
     return Matches(points, normals, seen, (STEPS[best + 1] + between) * pitch, clarity)
@@ -59,13 +63,13 @@ def refine(edges: Edges, thermal: ThermalEdges, placement: Placement, level: int
         arms = found.points - centre
         radius = float(np.abs(arms).mean()) + 1
         lever = arms * found.normals.conj() / radius
-        design = np.column_stack([found.normals.real, found.normals.imag, lever.real, -lever.imag])
+        design = np.array([found.normals.real, found.normals.imag, lever.real, -lever.imag], float)
         step = np.zeros(4)
         for tolerance in (2.0, 1.0, 0.7):
-            misses = (found.distance - design @ step) / (tolerance * 2**level)
-            weighted = design.T * (weights / (1 + misses * misses))
-            # The damping holds still what the edges cannot fix, such as the turn of a round pot.
-            step = np.linalg.solve(weighted @ design + 0.5 * np.eye(4), weighted @ found.distance)
+            misses = (found.distance - step @ design) / (tolerance * 2**level)
+            weighted = design * (weights / (1 + misses * misses))
+            pulls = weighted @ found.distance[:, None]
+            step = np.asarray(cv2.solve(weighted @ design.T + DAMPING, pulls)[1], float)[:, 0]
         stretch = 1 + complex(step[2], step[3]) / radius
         shift = centre + stretch * (placement.shift - centre) + complex(step[0], step[1])
         placement = Placement(placement.gain * stretch, shift)

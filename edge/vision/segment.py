@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from edge.errors import InputError
 from edge.frames import Mask, Pixels
 from edge.interpreter import Network
+from edge.vision.masks import resized
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "assets" / "segmenter.tflite"
 
@@ -20,6 +21,7 @@ _LARGEST_FILE = 32 * 2**20
 _STRIDE = 32  # the network halves the picture five times
 _SMALLEST_AREA, _LARGEST_AREA = 192 * 192, 512 * 384  # the largest takes 33 MB to run
 _LONGEST_SIDE = 2048
+_LEVELS_PER_SCORE = 8
 _LARGEST_GAIN = 4
 _NATURAL_CAST = 1.2  # how far red or blue highlights exceed green ones in daylight
 _TONES = np.arange(256, dtype=np.float32)[:, np.newaxis] / 255
@@ -36,7 +38,9 @@ def vegetation(pixels: Pixels, model: str | None = None) -> Mask:
     padding = 0, -rows % _STRIDE, 0, -columns % _STRIDE
     padded = cv2.copyMakeBorder(network_input(working), *padding, cv2.BORDER_REFLECT)
     [scores] = load_segmenter(model)(padded)
-    mask: Mask = cv2.resize(scores[:rows, :columns], (width, height)) > 0
+    # As bytes around 127, which take a quarter of the memory at the picture's size.
+    levels = cv2.addWeighted(scores, _LEVELS_PER_SCORE, scores, 0, 127.4, dtype=cv2.CV_8U)
+    mask: Mask = cv2.resize(levels[:rows, :columns], (width, height)) > 127
     return mask
 
 
@@ -77,6 +81,5 @@ def at_working_size(pixels: Pixels) -> Pixels:
     height, width = pixels.shape[:2]
     area = height * width
     scale = math.sqrt(min(max(area, _SMALLEST_AREA), _LARGEST_AREA) / area)
-    size = [min(math.ceil(side * scale), _LONGEST_SIDE) for side in (width, height)]
-    method = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
+    width, height = (min(math.ceil(side * scale), _LONGEST_SIDE) for side in (width, height))
+    return resized(pixels, width, height)
