@@ -26,7 +26,8 @@ from edge.simulator.camera import Camera, Optics, Pair
 from edge.simulator.design import Design
 from edge.vision.calibrate import calibrate
 from edge.vision.masks import JUDGED, shrunk
-from edge.vision.observe import observe, photo_side
+from edge.vision.observe import observe
+from edge.vision.photo import photo_side
 
 FIRST_SEED = 9000  # thresholds were chosen on seeds below 1000
 CLOSE_C = 0.2

@@ -23,7 +23,8 @@ from edge.recordings.scan import scan
 from edge.replay import observe_recording
 from edge.scene import Scene
 from edge.simulator.recording import write_recording
-from edge.stress.bundle import DEMO_BUNDLE, Bundle, load_bundle
+from edge.stress.bundle import Bundle
+from edge.stress.bundle_files import DEMO_BUNDLE, load_bundle
 from edge.verdict import Verdict
 from edge.vision.observe import Sighting
 
@@ -100,7 +101,9 @@ def soil_hidden(sighting: Sighting) -> PlantFrames:
 
 def verdicts(bundle: Bundle, days: list[tuple[Observation, bytes]]) -> list[Verdict]:
     ballots = {
-        seen.day: bundle.classify(days[: n + 1][-bundle.history_days :])
+        seen.day: bundle.classify(
+            {each.day: stored for each, stored in days[: n + 1][-bundle.history_days :]}
+        )
         for n, (seen, _) in enumerate(days)
     }
     return [bundle.vote(ballots, day, VOTE_DAYS) for day in ballots]

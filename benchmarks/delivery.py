@@ -22,8 +22,9 @@ from pathlib import Path
 from edge.config import Config
 from edge.errors import NotDeliveredError
 from edge.frames import PlantFrames
-from edge.mqtt.publisher import Publisher, deliver
+from edge.mqtt.publisher import Publisher
 from edge.mqtt.topics import Topics
+from edge.mqtt.visits import deliver
 from edge.pipeline import Pipeline
 from edge.simulator.bench import Bench
 from edge.simulator.design import Design

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,11 @@ def measure(*command, codes=(0,)):
 
 def ours(name, *arguments, codes=(0,)):
     return measure(Path(sys.executable).with_name(name), *arguments, codes=codes)
+
+
+def in_child(function, *arguments):
+    with ProcessPoolExecutor(1) as child:
+        return child.submit(function, *arguments).result()
 
 
 def machine():

@@ -12,10 +12,10 @@ from pathlib import Path
 import cv2
 
 from edge.frames import PlantFrames
-from edge.recordings.archive import encode_thermal
 from edge.recordings.photos import read_photo
 from edge.recordings.scan import scan
 from edge.recordings.temperatures import read_thermal
+from edge.recordings.thermal_png import encode_thermal
 from edge.report.thumbnails import thumbnails
 from edge.scene import Scene
 from edge.simulator.bench import Bench

@@ -10,18 +10,12 @@ import argparse
 import contextlib
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.measure import machine, measure, ours
+from benchmarks.measure import in_child, machine, measure, ours
 
 SHAPES = {"small": (24, 7), "many days": (24, 170), "many plants": (1200, 4)}
 CAP_BYTES = 1_000_000_000  # of address space, which libraries reserve far more of than they use
-
-
-def in_child(function, *arguments):
-    with ProcessPoolExecutor(1) as child:
-        return child.submit(function, *arguments).result()
 
 
 def write(folder, plants, days):

@@ -11,11 +11,12 @@ from msgspec import structs
 
 from edge.observation import Observation
 from edge.simulator.bench import Bench
-from edge.simulator.camera import JUDGED, Camera
+from edge.simulator.camera import Camera
 from edge.simulator.design import WATER, Design
 from edge.simulator.observations import observations
 from edge.simulator.recording import write_recording
 from edge.vision import measures
+from edge.vision.masks import JUDGED
 from training.evaluation.baselines import temperature_baselines
 
 PAPER = {"canopy": 50, "minus_contour": 60, "minus_contour_3_days": 70}

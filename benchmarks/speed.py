@@ -10,10 +10,9 @@ import os
 import statistics
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.measure import machine, measure, ours
+from benchmarks.measure import in_child, machine, measure, ours
 
 SIZES = {"8 MP": (3264, 2448), "12 MP": (4032, 3024)}
 PLANTS, DAYS, REPEATS = 40, 6, 3
@@ -64,8 +63,7 @@ def main():
     print(f"Simulated photos, on {machine()}")
     for name, size in SIZES.items():
         with tempfile.TemporaryDirectory(dir=".") as scratch:  # /tmp may be memory on a Pi
-            with ProcessPoolExecutor(1) as writer:
-                writer.submit(write_photos, Path(scratch), size).result()
+            in_child(write_photos, Path(scratch), size)
             compare(name, Path(scratch), sys.argv[1])
 
 

@@ -7,17 +7,15 @@ import threading
 from datetime import date, datetime, timedelta
 
 from edge import watchdog
+from edge.chores import renew_bundle, renew_report
 from edge.clock import Clock, ClockGuard
 from edge.errors import InputError
 from edge.faults import Faults
 from edge.gaps import close_gap, doubt_states, rewind_to
 from edge.hardware.devices import Devices
-from edge.models_folder import rig_bundle
 from edge.mqtt.commands import Command
 from edge.mqtt.publisher import Publisher
 from edge.pipeline import Pipeline
-from edge.recordings.files import write_atomically
-from edge.report.page import write_report
 from edge.reset import reset_plants
 from edge.rounds import Round
 from edge.schedule import DAY, last_ended, next_day, retry_at, window
@@ -115,8 +113,10 @@ class Daemon:
                 morning.visit(owed, until=end, step=watchdog.still_alive)
                 if morning.clock_was_set():
                     return
-                self._publish()
                 due, retries = retry_at(self._clock.now(), end, retries), retries + 1
+                if due and morning.owed(start):  # the other plants' news must not wait for these
+                    self._publish()
+        self._judge()
         close_gap(self._pipeline, self._faults, start.date(), start.date())
         self._publish()
 
@@ -157,43 +157,24 @@ class Daemon:
         return True
 
     def _prepare(self) -> None:
-        """Before each round, so that a newly installed bundle needs no restart."""
         today = self._clock.now().date()
         self._storage.make_room(today)
         evidence.prune(self._db, today)
-        try:
-            bundle, running = rig_bundle(self._config), self._pipeline.bundle
-            if bundle and (running is None or bundle.id != running.id):
-                bundle.try_out()
-                self._pipeline.bundle = bundle
-            elif bundle is None:
-                self._pipeline.bundle = None
-            self._faults.set("models", None)
-        except (InputError, OSError) as error:
-            self._faults.set("models", f"the bundle is not used: {error}", "models_unusable")
+        renew_bundle(self._pipeline, self._faults)
         self._prepared = True
 
-    def _publish(self) -> None:
-        """Judge what is new, and bring the broker and the report up to date."""
+    def _judge(self) -> None:
         for day in self._pipeline.unjudged_days():
             log.info("%s: %s", day, self._pipeline.judge(day).summary.message)
             watchdog.still_alive()
+
+    def _publish(self) -> None:
+        """Judge what is new, and bring the broker and the report up to date."""
+        self._judge()
         self._pipeline.announce(daemon=True)
         self._announced, self._health_due = True, 0.0
         self._keep_house()
-        self._write_report()
-
-    def _write_report(self) -> None:
-        if history.last_judged_day(self._db) is None:
-            return
-        state = self._state
-        try:
-            write_report(self._db, self._config.rig, state.report, state.events)
-            if state.shared_report:
-                write_atomically(state.shared_report, state.report.read_bytes())
-            self._faults.set("report", None)
-        except Exception as error:  # whatever is wrong with the page, the rounds go on
-            self._faults.set("report", f"the report was not renewed: {error}")
+        renew_report(self._pipeline, self._faults)
 
     def _keep_house(self) -> None:
         if self._publisher:

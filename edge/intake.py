@@ -9,11 +9,11 @@ from pathlib import Path
 
 from msgspec.json import encode
 
-from edge.masks import write_mask
+from edge.mask_files import write_mask
 from edge.observation import Observation
 from edge.pipeline import Pipeline, Prepared
 from edge.recordings.files import printable
-from edge.recordings.scan import Recording, Shot
+from edge.recordings.shots import Recording, Shot
 from edge.replay import observe_recording
 from edge.roster import Roster
 from edge.store import evidence
@@ -58,8 +58,8 @@ def take_in(
 
     for shot, prepared in observe_recording(dataclasses.replace(recording, shots=due), work):
         day = shot.taken.date()
-        kept = pipeline.keep(shot.view, prepared)
         with transaction(db):
+            kept = pipeline.keep(shot.view, prepared)
             for path, why in _rejections(shot, kept).items():
                 evidence.note_skipped(db, folder, _name(recording, path), day, why)
             if shot is days[day][-1]:

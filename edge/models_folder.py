@@ -7,12 +7,9 @@ from pathlib import Path
 from edge.config import Config
 from edge.errors import InputError
 from edge.state_folder import StateFolder
-from edge.stress.bundle import DEMO_BUNDLE, Bundle, load_bundle
+from edge.stress.bundle import Bundle
+from edge.stress.bundle_files import DEMO_BUNDLE, load_bundle
 from edge.stress.manifest import MANIFEST_NAME
-
-
-def bundle_folder(name: str) -> Path:
-    return DEMO_BUNDLE if name == "demo" else Path(name)
 
 
 def rig_bundle(config: Config) -> Bundle | None:
@@ -25,7 +22,8 @@ def install_bundle(config: Config, source: Path) -> tuple[Path, Path | None]:
     """Returns where it now is, and where the old one went. A bad bundle changes nothing."""
     if config.models == "demo":
         raise InputError("the config says 'models: demo': remove that line first")
-    load_bundle(source).try_out()
+    bundle = load_bundle(source)
+    bundle.try_out()
     target = StateFolder(config).models.resolve()
     if target.exists() and any(target.iterdir()) and not (target / MANIFEST_NAME).exists():
         raise InputError(f"{target} holds something other than a bundle: set 'models' elsewhere")
@@ -33,7 +31,7 @@ def install_bundle(config: Config, source: Path) -> tuple[Path, Path | None]:
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         staged = Path(scratch) / "bundle"
         staged.mkdir()
-        for name in (MANIFEST_NAME, *load_bundle(source).files):
+        for name in (MANIFEST_NAME, *bundle.files):
             (staged / name).write_bytes((source / name).read_bytes())
         os.sync()
         previous = _move_aside(target) if (target / MANIFEST_NAME).exists() else None

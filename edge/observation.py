@@ -65,3 +65,7 @@ class Observation(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """
         evidence = self.has_photo + self.has_thermal
         return 2 * evidence + (start <= self.taken.time() <= end), self.taken
+
+
+def rounded(value: float | None, digits: int = 3) -> float | None:
+    return None if value is None else round(value, digits)

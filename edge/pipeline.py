@@ -16,7 +16,7 @@ from edge.scene import Plant
 from edge.store import evidence, history, notes, outbox, verdicts
 from edge.store.database import transaction
 from edge.store.evidence import Evidence
-from edge.stress.bench import DayResult, judge_day, reset_state
+from edge.stress.bench import DayResult, judge_day
 from edge.stress.bundle import Bundle
 from edge.verdict import Verdict
 from edge.vision.observe import Sighting
@@ -73,8 +73,7 @@ class Pipeline:
             today = {name: seen for name, seen in today.items() if name in plants}
 
             votes = self._votes(self.bundle, day, today, resets) if self.bundle else {}
-            result, carried = judge_day(self.config, day, plants, today, votes, carried)
-            result.states.extend(reset_state(name, day) for name in just_reset)
+            result, carried = judge_day(self.config, day, plants, today, votes, carried, just_reset)
 
             verdicts.save_day(self.db, result, carried)
             self.queue(day_messages(self.config.rig, result))
@@ -119,14 +118,14 @@ class Pipeline:
     ) -> dict[str, Verdict]:
         window = self.config.vote_days
         ballots = verdicts.ballots_between(self.db, bundle.id, day - timedelta(window - 1), day)
-        recent = [day - timedelta(back) for back in reversed(range(bundle.history_days))]
+        recent = [day - timedelta(back) for back in range(bundle.history_days)]
 
         votes = {}
         for name in today:
             reset = resets.get(name, date.min)
             own = {when: cast for when, cast in ballots.get(name, {}).items() if when > reset}
-            days = evidence.encoded_days(self.db, name, bundle.id, (d for d in recent if d > reset))
-            if days[-1][1]:
+            days = evidence.encoded_days(self.db, name, bundle.id, [d for d in recent if d > reset])
+            if day in days:
                 own[day] = bundle.classify(days)
                 verdicts.save_ballot(self.db, name, day, bundle.id, own[day])
             votes[name] = bundle.vote(own, day, window)

@@ -5,19 +5,18 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from edge.clock import Clock
-from edge.errors import InputError
 from edge.faults import Faults
-from edge.frames import Capture
-from edge.hardware.devices import NAMES, Devices, Exposure
+from edge.hardware.devices import NAMES, Devices
+from edge.hardware.exposure import Exposure
 from edge.observation import Observation
 from edge.payloads import RigEvent
 from edge.pipeline import Pipeline
-from edge.recordings.photos import decode_photo
-from edge.replay import AlignmentPrior, observe_safely
 from edge.schedule import visiting_order
 from edge.storage import Storage
 from edge.store import history
-from edge.vision.observe import photo_side
+from edge.vision.agreement import AlignmentPrior
+from edge.vision.observe import observe_safely
+from edge.vision.photo import photo_side
 
 CLOCK_STEP_S = 120
 FAILURES_BEFORE_ALERT = 3  # a device that answers after being reopened is not news
@@ -92,35 +91,17 @@ class Round:
 
     def _take(self, view: str, exposure: Exposure) -> None:
         config, plants = self._config, self._plants[view]
-        faults, photo = exposure.faults, None
-        photo_problem = faults.get("gantry") or faults.get("camera")
-        if exposure.jpeg:
-            try:
-                photo = decode_photo(exposure.jpeg, photo_side(plants, config))
-            except InputError as error:
-                photo_problem = str(error)
-        capture = Capture(
-            view,
-            exposure.taken,
-            photo,
-            exposure.thermal,
-            exposure.air,
-            photo_problem,
-            faults.get("gantry") or faults.get("thermal"),
-        )
+        capture = exposure.capture(view, photo_side(plants, config))
         seen = observe_safely(capture, plants, config, self._prior.value)
         self._prior.learn(seen.alignment)
         kept = self._pipeline.keep(view, [self._pipeline.prepare(one) for one in seen.sightings])
         evidence = sum(one.has_photo + one.has_thermal for one in kept)
         self.usable |= evidence > 0
-        if not faults and all(one.has_photo or one.has_thermal for one in kept):
+        if not exposure.faults and all(one.has_photo or one.has_thermal for one in kept):
             self._half_seen[view] += 1
         # Rejected frames are archived too, but a retry only if it brings more.
-        if (
-            self._storage
-            and (photo or exposure.thermal)
-            and evidence > self._archived.get(view, -1)
-        ):
+        has_frame = capture.photo or capture.thermal
+        if self._storage and has_frame and evidence > self._archived.get(view, -1):
             self._archived[view] = evidence
             self._storage.archive(view, exposure)
 

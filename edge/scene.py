@@ -1,6 +1,6 @@
 """What the frames show and how their files read: the part of the config a recording may carry."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -107,6 +107,11 @@ class Scene(Section, frozen=True, kw_only=True):
     surfaces: Surfaces = Surfaces()
     alignment: Alignment | None = None  # given for a fixed, calibrated rig
     segmenter: str | None = None  # a fine-tuned .tflite file, in place of the shipped one
+
+    def read_with(self, pattern: str | None, thermal_unit: str | None) -> Self:
+        """With the command line's --pattern and --thermal-unit, where they are given."""
+        unit = thermal_unit or self.thermal_unit
+        return replace(self, pattern=pattern or self.pattern, thermal_unit=unit)
 
     def views(self) -> dict[str, list[Plant]]:
         views: dict[str, list[Plant]] = {}

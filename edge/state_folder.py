@@ -7,6 +7,8 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from edge.config import Config
 from edge.errors import EdgeError, InputError
 from edge.scene import Alignment
@@ -62,3 +64,7 @@ class StateFolder:
             return None
         with contextlib.closing(self.connect()) as db:
             return notes.ALIGNMENT.get(db)
+
+
+def with_stored_alignment(config: Config) -> Config:
+    return replace(config, alignment=config.alignment or StateFolder(config).alignment())

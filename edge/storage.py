@@ -6,13 +6,14 @@ from datetime import date
 
 from edge.config import Config
 from edge.faults import Faults
-from edge.hardware.devices import Exposure
+from edge.hardware.exposure import Exposure
 from edge.recordings.archive import describe, write_shot
+from edge.recordings.files import MEGABYTE
 from edge.recordings.prune import prune
 from edge.state_folder import StateFolder
 
-MB = 1_000_000
 LAST_FREE_MB = 100  # the archive never takes this, even for a trial
+USUAL_DAYS_PRUNED = 3  # a round needs the room of about one old day
 RESERVE_MB = 32  # held in a file, in case something else fills the disk
 
 
@@ -24,7 +25,7 @@ class Storage:
 
     def make_room(self, today: date) -> None:
         settings, archive = self._config.archive, self._state.archive
-        pruned = prune(archive, settings.min_free_mb * MB, settings.keep_from, today)
+        pruned = prune(archive, settings.min_free_mb * MEGABYTE, settings.keep_from, today)
         problem = None
         if pruned.trial_blocks:
             problem = (
@@ -33,11 +34,16 @@ class Storage:
             )
         elif self._free_mb() < settings.min_free_mb:
             problem = f"the disk has under {settings.min_free_mb} MB free and nothing can be pruned"
+        elif len(pruned.removed) > USUAL_DAYS_PRUNED:
+            problem = (
+                f"{len(pruned.removed)} days of frames were removed at once to keep "
+                f"{settings.min_free_mb} MB free: find what else is filling the disk"
+            )
         self._faults.set("disk", problem, "disk_low")
         if self._free_mb() > LAST_FREE_MB + RESERVE_MB:
             describe(archive, self._config)
             if not self._reserve.exists():
-                self._reserve.write_bytes(os.urandom(MB) * RESERVE_MB)
+                self._reserve.write_bytes(os.urandom(MEGABYTE) * RESERVE_MB)
 
     def spend_reserve(self) -> None:
         """Free enough for the database to go on, and so to say that the disk is full."""
@@ -59,4 +65,4 @@ class Storage:
         self._faults.set("archive", lost, "disk_low")
 
     def _free_mb(self) -> int:
-        return shutil.disk_usage(self._state.path).free // MB
+        return shutil.disk_usage(self._state.path).free // MEGABYTE

@@ -14,10 +14,10 @@ from edge.scene import WHOLE, Plant
 LABELS = "ABCDEFGH"
 LEAST_WATER = 40  # per cent of normal, as in the banana paper
 
-# These three are edge-train fit's, which cannot be imported here. A test keeps them equal.
+# The rules of edge-train fit, which a trial must be large enough for.
 TEST_SHARE = 0.3
-LUCK = 0.025
-FEWEST_PER_CLASS = 3
+LUCK = 0.025  # the most often that a trial with no effect may pass for one with
+FEWEST_PER_CLASS = 3  # one plant each to train, to validate and to test
 
 RECOGNISED = 0.75  # the assumed share of plants whose treatment shows; the rest are guessed at
 WANTED_POWER = 0.9

@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 from datetime import date, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +14,7 @@ from edge.pipeline import Pipeline
 from edge.scene import Plant
 from edge.state_folder import StateFolder
 from edge.store import history, notes
-from edge.stress.bundle import DEMO_BUNDLE
+from edge.stress.bundle_files import DEMO_BUNDLE
 from tests.fast_clock import FastClock, PowerCut
 
 PLANTS = tuple(Plant(id=f"P{n}", reference=n < 3, at=(-100.0 * n - 10, -10.0)) for n in range(4))
@@ -145,6 +146,19 @@ def test_on_a_full_disk_plants_are_still_judged(tmp_path, monkeypatch):
     rig = Rig(tmp_path, on(0, 6)).run_until(on(0, 12))
     assert (len(rig.seen(0)), rig.photos(0)) == (4, [])
     assert {event for event, _ in rig.rig_alerts()} == {"disk_low"}
+
+
+def test_losing_many_archived_days_at_once_is_an_alert(tmp_path, monkeypatch):
+    rig = Rig(tmp_path, on(0, 6)).run_until(on(4, 12))
+
+    def disk_usage(_):
+        """Something else has grown, and only four days' frames make up for it."""
+        return SimpleNamespace(free=500_000_000 if rig.photos(3) else 2_000_000_000)
+
+    monkeypatch.setattr(shutil, "disk_usage", disk_usage)
+    rig.run_until(on(4, 13))
+    assert [len(rig.photos(day)) for day in (3, 4)] == [0, 4]
+    assert rig.rig_alerts() == [("disk_low", 4)]
 
 
 @pytest.mark.parametrize("damaged", [False, True])

@@ -14,7 +14,7 @@ from edge.reset import reset_plants
 from edge.simulator.bench import Bench
 from edge.simulator.design import Design
 from edge.simulator.observations import observations
-from edge.store import history, outbox, verdicts
+from edge.store import evidence, history, outbox, verdicts
 from edge.store.database import connect
 from edge.vision.observe import Sighting
 
@@ -116,6 +116,21 @@ def test_a_reset_plant_starts_afresh_and_keeps_its_past():
     assert len(list(history.plant_days(pipeline.db, "D01"))) == DAYS
     with pytest.raises(InputError, match="no plant 'Z9'"):
         reset_plants(pipeline.db, pipeline.config, ["Z9"])
+
+
+def test_a_reset_plant_still_counts_when_its_day_is_judged_again():
+    pipeline, seen = after(MORNINGS), MORNINGS[-1]["A01"]
+    reset_plants(pipeline.db, pipeline.config, ["D01"])
+    summary = history.summary_on(feed(pipeline, seen).db, seen.day)
+    assert (summary.plants, "D01" in summary.needs_water) == (16, False)
+
+
+def test_days_from_another_bundle_are_passed_over():
+    db, seen = connect(None), [morning["A01"] for morning in MORNINGS[:3]]
+    for one, bundle in zip(seen, ("new", "old", "new"), strict=True):
+        evidence.keep(db, evidence.Evidence(one, (bundle, b"features")), merit=0)
+    days = [one.day for one in seen]
+    assert list(evidence.encoded_days(db, "A01", "new", days)) == days[::2]
 
 
 def test_days_that_were_set_aside_alert_again_when_they_really_come():

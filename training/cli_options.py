@@ -32,12 +32,9 @@ def recording_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def given_scene(config_file: Path | None, pattern: str | None, thermal_unit: str | None) -> "Scene":
-    from msgspec.structs import replace
 
     from edge.config_file import load_config
     from edge.scene import Scene
 
     scene = load_config(config_file) if config_file else Scene()
-    return replace(
-        scene, pattern=pattern or scene.pattern, thermal_unit=thermal_unit or scene.thermal_unit
-    )
+    return scene.read_with(pattern, thermal_unit)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -69,3 +69,11 @@ class Dataset:
     def history(self, sample: Sample, days: int) -> list[Sample]:
         """The plant's samples from the last days, ending with this one."""
         return [s for s in self.by_plant[sample.plant] if 0 <= (sample.day - s.day).days < days]
+
+
+def days_since_first(
+    samples: Collection[Sample], of: Callable[[Sample], Hashable] = lambda sample: sample.plant
+) -> dict[Sample, int]:
+    """0 for the first sample of its plant, or of whatever else `of` gives."""
+    first = {of(s): s.day for s in sorted(samples, key=lambda s: s.day, reverse=True)}
+    return {sample: (sample.day - first[of(sample)]).days for sample in samples}

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.trial import LUCK
 from training.controls import PRE_TREATMENT
 from training.evaluation.judging import Guesses
 from training.evaluation.metrics import UNKNOWN, Z_95, confusion, macro_sensitivity, share
 from training.evaluation.results import Control, Gate
 
-LUCK = 0.025  # the most often that a trial with no effect may pass for one with
 INT8_LOSS = 0.01
 _SHUFFLES = 5000
 

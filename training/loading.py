@@ -9,10 +9,11 @@ from edge.errors import InputError
 from edge.scene import Scene
 from edge.simulator.recording import TRUTH
 from edge.stress.manifest import Class
+from edge.trial import FEWEST_PER_CLASS
 from training.classes import ordered_classes
 from training.dataset import Dataset, Sample
 from training.observing import observe_cached
-from training.trials import LEAST_PLANTS, Trial, open_trials
+from training.trials import Trial, open_trials
 
 _NO_SCENE = Scene()
 
@@ -68,6 +69,6 @@ def _usable(samples: Sequence[Sample], classes: Sequence[Class]) -> list[Sample]
     if lost:
         note(f"Left out {len(lost)} of {len(samples)} plant-days, mostly because {why}")
     for index, each in enumerate(classes):
-        if len({s.plant for s in usable if s.treated and s.treatment == index}) < LEAST_PLANTS:
+        if len({s.plant for s in usable if s.treated and s.treatment == index}) < FEWEST_PER_CLASS:
             raise InputError(f"too few frames labelled {each.label!r} can be used: {why}")
     return usable

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.cli.running import note, progress
+from edge.recordings.files import replacing
 
 Batch = tuple[Any, NDArray[Any]]  # the network's inputs, and its targets
 
@@ -81,10 +82,8 @@ def _loss(network: Any, examples: Examples, batch_size: int) -> float:
 
 
 def _save(path: Path, state: list[Any], losses: list[float], best: list[NDArray[Any]]) -> None:
-    partial = path.with_suffix(".partial")
-    with partial.open("wb") as file:
+    with replacing(path) as file:
         np.savez(file, np.array(losses), *(variable.numpy() for variable in state), *best)
-    partial.replace(path)
 
 
 def _restore(path: Path, state: list[Any]) -> tuple[list[float], list[NDArray[Any]]]:

@@ -9,7 +9,7 @@ import msgspec
 from edge.cli.running import note, progress
 from edge.observation import Observation
 from edge.recordings.files import write_atomically
-from edge.recordings.scan import Recording, Shot
+from edge.recordings.shots import Recording, Shot
 from edge.replay import observe_recording
 from edge.vision.observe import Seen
 from training.frame_files import save_frames

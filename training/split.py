@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.errors import InputError
+from edge.trial import TEST_SHARE
 from training.dataset import Sample
 
 VALIDATION_SHARE = 0.15
-TEST_SHARE = 0.3
 _STARTS = 20
 
 

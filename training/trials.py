@@ -1,7 +1,7 @@
 """Recordings with their labels, checked before a single picture is decoded."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,11 +9,12 @@ from edge.cli.running import note
 from edge.config_file import recording_scene
 from edge.errors import InputError
 from edge.recordings.labels import LABELS_NAME, Label, Labels, read_labels
-from edge.recordings.scan import Recording, Shot, scan
+from edge.recordings.scan import scan
+from edge.recordings.shots import Recording, Shot
 from edge.roster import Roster
 from edge.scene import Scene
-
-LEAST_PLANTS = 3  # of each class: one each to train, to validate and to test
+from edge.trial import FEWEST_PER_CLASS
+from edge.words import some
 
 
 @dataclass(frozen=True)
@@ -47,17 +48,17 @@ def _check_match(trial: Trial) -> None:
     unlabelled = {plant for _, plant, label in sightings if label is None}
     present = {plant for _, plant, _ in sightings}
     for path in (path for shot in trial.recording.shots for path in shot.files):
-        present |= {path.relative_to(labels.folder).as_posix(), path.name, path.stem}
+        present.update(labels.keys_for(path))
     absent = (labels.by_plant | labels.by_file).keys() - present
     if not any(label for _, _, label in sightings):
         raise InputError(
-            f"{where} names {_some(absent)}, but the recording holds {_some(unlabelled)}: "
-            "make the names match, or give --pattern"
+            f"{where} names {some(sorted(absent))}, but the recording holds "
+            f"{some(sorted(unlabelled))}: make the names match, or give --pattern"
         )
     if absent:
-        note(f"{where}: no frames of {_some(absent)}")
+        note(f"{where}: no frames of {some(sorted(absent))}")
     if unlabelled:
-        note(f"{where}: no label for frames of {_some(unlabelled)}, which are left out")
+        note(f"{where}: no label for frames of {some(sorted(unlabelled))}, which are left out")
     if skipped := trial.recording.skipped:
         note(f"Left out {len(skipped)} files, such as {skipped[0].path}: {skipped[0].reason}")
 
@@ -71,24 +72,19 @@ def _check_enough(trials: Sequence[Trial]) -> None:
             (treated if label.treated_on(shot.taken.date()) else waiting)[label.name].add(plant)
             groups.add(label.group or plant)
     for name, plants in sorted(treated.items()):
-        if len(plants) < LEAST_PLANTS:
+        if len(plants) < FEWEST_PER_CLASS:
             late = waiting[name] - plants
             raise InputError(
                 f"the label {name!r} has frames of {len(plants)} plants under treatment, and "
-                f"training needs {LEAST_PLANTS} or more: "
+                f"training needs {FEWEST_PER_CLASS} or more: "
                 + (
-                    f"'from' is after the last frame of {_some(late)}"
+                    f"'from' is after the last frame of {some(sorted(late))}"
                     if late
                     else "check its spelling, add plants, or merge it with another class"
                 )
             )
-    if len(groups) < LEAST_PLANTS:
+    if len(groups) < FEWEST_PER_CLASS:
         raise InputError(
-            f"the labels have {len(groups)} groups, and training needs {LEAST_PLANTS} or more, "
+            f"the labels have {len(groups)} groups, and training needs {FEWEST_PER_CLASS} or more, "
             "as whole groups are held out to test"
         )
-
-
-def _some(names: Collection[str]) -> str:
-    shown = sorted(names)[:5]
-    return ", ".join(shown) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

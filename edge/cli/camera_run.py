@@ -18,24 +18,20 @@ from edge.errors import EdgeError, InputError
 from edge.faults import Faults
 from edge.hardware.devices import Devices
 from edge.hardware.layout import check_devices
-from edge.models_folder import bundle_folder
 from edge.pipeline import Pipeline
 from edge.rounds import Round
-from edge.state_folder import StateFolder
+from edge.state_folder import StateFolder, with_stored_alignment
 from edge.storage import Storage
-from edge.stress.bundle import load_bundle
+from edge.stress.bundle_files import bundle_folder, load_bundle
+from edge.thrift import be_thrifty
 
 
 def run_cameras(options: Options) -> None:
     config = find_config(options.config_file)
-    if not (config.camera or config.thermal):
-        raise InputError(
-            "there are no cameras to use. Give a folder of frames, or --config with a file from "
-            "'edge-rig init', or try: edge-capture --dry-run --demo"
-        )
     check_devices(config)
     check_references(options, [plant.id for plant in config.plants])
-    config = replace(config, alignment=config.alignment or StateFolder(config).alignment())
+    config = with_stored_alignment(config)
+    be_thrifty()
     one_round = options.once or options.dry_run
     # An exit, so that the devices and the broker are closed. Only the daemon is meant to end so.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1 if one_round else 0))

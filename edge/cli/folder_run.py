@@ -10,16 +10,18 @@ from msgspec.structs import replace
 from edge.cli.capture import Options
 from edge.cli.results import check_references, finish, open_pipeline
 from edge.cli.running import note, progress
-from edge.cli.table import print_skipped, say
+from edge.cli.text import print_skipped, say
 from edge.config import DEFAULT_RIG, Config
 from edge.config_file import load_config, recording_scene
 from edge.errors import InputError
 from edge.intake import take_in
-from edge.masks import plan_masks
-from edge.recordings.scan import Recording, scan
+from edge.mask_files import plan_masks
+from edge.recordings.scan import scan
+from edge.recordings.shots import Recording
 from edge.roster import Roster
 from edge.scene import Plant
 from edge.store import history
+from edge.words import some
 
 
 def run_folders(options: Options) -> None:
@@ -38,11 +40,7 @@ def _run(options: Options) -> None:
     # Never the installed config unasked: a stray folder must not end up in the rig's history.
     name = "demo" if options.demo else DEFAULT_RIG
     config = load_config(options.config_file) if options.config_file else Config(rig=name)
-    config = replace(
-        config,
-        pattern=options.pattern or config.pattern,
-        thermal_unit=options.thermal_unit or config.thermal_unit,
-    )
+    config = config.read_with(options.pattern, options.thermal_unit)
     recordings = [scan(folder, recording_scene(folder, config)) for folder in options.folders]
     found = _found_plants(recordings)
     if not found:
@@ -84,7 +82,7 @@ def _nothing_found(options: Options, recordings: Sequence[Recording]) -> InputEr
     where = ", ".join(map(str, options.folders))
     if views := sorted({shot.view for each in recordings for shot in each.shots}):
         return InputError(
-            f"none of the plants in {where} ({', '.join(views[:5])}, ...) is among the config's "
+            f"none of the plants in {where} ({some(views)}) is among the config's "
             "plants: add them, or remove the 'plants' list"
         )
     return InputError(f"no photo or thermal frame could be used in {where}")

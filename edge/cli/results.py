@@ -12,17 +12,20 @@ from msgspec.structs import replace
 
 from edge.cli.capture import Options
 from edge.cli.running import note
-from edge.cli.table import print_bench, print_skipped
+from edge.cli.table import print_bench
+from edge.cli.text import print_skipped
 from edge.config import Config
 from edge.errors import InputError
-from edge.models_folder import bundle_folder, rig_bundle
+from edge.models_folder import rig_bundle
 from edge.mqtt.topics import Topics
 from edge.pipeline import Pipeline, day_messages
 from edge.state_folder import StateFolder
 from edge.store import history
 from edge.store.database import connect
 from edge.stress.bench import DayResult
-from edge.stress.bundle import Bundle, load_bundle
+from edge.stress.bundle import Bundle
+from edge.stress.bundle_files import bundle_folder, load_bundle
+from edge.words import some
 
 NO_VERDICT = "For a verdict, name well-watered plants (--reference ID,ID) or add --models DIR."
 NO_BROKER = "Nothing is sent: the config has no mqtt section."
@@ -40,8 +43,8 @@ def chosen_bundle(options: Options, config: Config) -> Bundle | None:
 
 def check_references(options: Options, plants: Collection[str]) -> None:
     if strangers := sorted(options.references - set(plants)):
-        some = ", ".join(sorted(plants)[:8])
-        raise InputError(f"--reference names {strangers[0]}, which is no plant here ({some}, ...)")
+        known = some(sorted(plants))
+        raise InputError(f"--reference names {strangers[0]}, which is no plant here ({known})")
 
 
 @contextlib.contextmanager
@@ -71,7 +74,7 @@ def finish(options: Options, pipeline: Pipeline, days: Iterable[date], events: P
         _print(options, pipeline, days)
     finally:
         if config.mqtt:
-            from edge.mqtt.publisher import deliver
+            from edge.mqtt.visits import deliver
 
             deliver(StateFolder(config).database, config.rig, config.mqtt)
             note(f"Delivered to {config.mqtt.address}, under {Topics(config.rig).root}")

@@ -1,21 +1,20 @@
 """The bench as a table for a terminal: 80 columns, thirstiest first, plain when piped."""
 
 import sqlite3
-import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 import click
 
+from edge.cli.text import harmless, say
 from edge.payloads import State
 from edge.store import history
 from edge.stress.summary import worst_first
 from edge.verdict import Stress
+from edge.words import counted
 
-WIDTH = 80
 STRIP_DAYS = 10
 NAME_WIDTH = 20
-FILES_PER_REASON = 20
 
 _MARKS: dict[Stress, str] = {
     "none": ".",
@@ -31,6 +30,10 @@ _COLOURS: dict[Stress, str] = {
     "severe": "red",
     "unknown": "cyan",
 }
+_FLAG_WORDS = {
+    "touching": "touching a neighbour, so measured less surely",
+    "cut_off": "partly outside the thermal frame",
+}
 
 
 def print_bench(db: sqlite3.Connection) -> None:
@@ -40,7 +43,9 @@ def print_bench(db: sqlite3.Connection) -> None:
     last = max(state.date for state in states)
     days = history.judged_days(db)
     span = f"{days[0]} to {last}" if len(days) > 1 else str(last)
-    click.secho(f"{_count(len(states), 'plant')}, {_count(len(days), 'day')}: {span}\n", bold=True)
+    click.secho(
+        f"{counted(len(states), 'plant')}, {counted(len(days), 'day')}: {span}\n", bold=True
+    )
 
     width = min(NAME_WIDTH, max(6, *(len(state.plant) + state.reference for state in states)))
     heading = f"{'Plant':{width}} Stress   By        Vote Leaf °C vs bench  Cover Last days"
@@ -68,44 +73,8 @@ def print_bench(db: sqlite3.Connection) -> None:
     click.secho(f"\nNeed water: {thirsty}. Fine: {fine}. Unknown: {unknown}.", bold=True)
 
 
-_FLAG_WORDS = {
-    "touching": "touching a neighbour, so measured less surely",
-    "cut_off": "partly outside the thermal frame",
-}
-
-
-def print_skipped(skipped: Iterable[tuple[str, str]], *, every_file: bool, err: bool) -> None:
-    files: dict[str, list[str]] = {}
-    for file, reason in skipped:
-        files.setdefault(reason, []).append(file)
-    if files:
-        click.secho(
-            f"Not used: {_count(sum(map(len, files.values())), 'file')}", bold=True, err=err
-        )
-    for reason, names in files.items():
-        say(f"{reason}:", indent="  ", err=err)
-        shown = names if every_file else names[:FILES_PER_REASON]
-        for name in shown:
-            click.echo(f"    {_printable(name)}", err=err)
-        if len(shown) < len(names):
-            click.echo(f"    and {len(names) - len(shown)} more (--verbose lists them)", err=err)
-    if files:
-        click.echo(err=err)
-
-
-def say(text: str, indent: str = "", *, err: bool = False) -> None:
-    wrapped = textwrap.fill(
-        _printable(text),
-        WIDTH,
-        initial_indent=indent,
-        subsequent_indent=indent * 2,
-        break_on_hyphens=False,
-    )
-    click.echo(wrapped, err=err)
-
-
 def _row(state: State, width: int, strip: str) -> str:
-    name = _printable(state.plant) + "*" * state.reference
+    name = harmless(state.plant) + "*" * state.reference
     if len(name) > width:  # cameras number their files at the end
         name = f"{name[: width - 12]}..{name[-10:]}"
     cells: Sequence[str] = (
@@ -131,12 +100,3 @@ def _strip(db: sqlite3.Connection, state: State, first: date) -> str:
 
 def _number(value: float | None, form: str, width: int) -> str:
     return ("-" if value is None else format(value, form)).rjust(width)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def _printable(text: str) -> str:
-    """A file name must not be able to drive the terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
+JPEG_QUALITY = 92
+
 Content = TypeVar("Content", covariant=True)
 Position = tuple[float, float]
 Tick = Callable[[], None]  # called about once a second during a wait; may raise to end it

@@ -3,24 +3,20 @@
 import contextlib
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Self
 
 from edge.config import Config
-from edge.frames import Air, Thermal
 from edge.hardware.air import AirSensor
 from edge.hardware.child import ChildCamera
 from edge.hardware.device import DeviceError, Gantry, Sensor, Tick
+from edge.hardware.exposure import Exposure
 from edge.hardware.grbl import GrblGantry
-from edge.hardware.layout import check_devices
 from edge.hardware.settings import Grbl, RealCamera, RealThermal, Simulated
 from edge.hardware.simulated import SimulatedRig
 from edge.hardware.supervisor import Supervisor
 from edge.scene import Plant
 from edge.state_folder import StateFolder
-
-__all__ = ["NAMES", "Devices", "Exposure", "check_devices"]
 
 NAMES = {
     "camera": "the camera",
@@ -28,17 +24,6 @@ NAMES = {
     "gantry": "the gantry",
     "air": "the air sensor",
 }
-
-
-@dataclass(frozen=True)
-class Exposure:
-    taken: datetime
-    jpeg: bytes | None = None
-    thermal: Thermal | None = None
-    air: Air | None = None
-    settings: dict[str, Any] = field(default_factory=dict)  # by device
-    faults: dict[str, str] = field(default_factory=dict)  # by device: a clause for the grower
-    cures: dict[str, str] = field(default_factory=dict)  # one for each fault
 
 
 class Devices:
@@ -52,11 +37,10 @@ class Devices:
         config: Config,
         now: Callable[[], datetime],
         *,
-        move: bool = True,
         tick: Tick = lambda: None,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
-        self._config, self._now, self._move = config, now, move
+        self._config, self._now = config, now
         self._tick, self._sleep = tick, sleep
         self._simulated = SimulatedRig(config, now, self._wait)
         self._sensors = {
@@ -97,8 +81,6 @@ class Devices:
         if not self._config.gantry:
             return self.look(plants)
         try:
-            if not self._move:
-                raise DeviceError("was not moved to this plant", "add --move")
             if (station := plants[0].at) is None:
                 raise DeviceError(f"has no station for {view}", "give the plant `at: [x, y]`")
             self._gantry.use(lambda gantry: gantry.move_to(station))

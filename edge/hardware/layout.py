@@ -5,15 +5,20 @@ from edge.errors import InputError
 from edge.hardware.settings import Grbl, RealCamera, SimulatedCamera
 
 
+def check_cameras(config: Config) -> None:
+    if not (config.camera or config.thermal):
+        raise InputError(
+            "there are no cameras to use: give --config with a file from `edge-rig init`, or add "
+            "`camera: {type: picamera2}` to yours. With no hardware, give edge-capture a folder of "
+            "frames, or try: edge-capture --dry-run --demo"
+        )
+
+
 def check_devices(config: Config) -> None:
     """For commands that use the cameras. A config that fails here can still read folders."""
+    check_cameras(config)
     cameras = [camera for camera in (config.camera, config.thermal) if camera]
     views = config.views()
-    if not cameras:
-        raise InputError(
-            "the config names no camera: add `camera: {type: picamera2}`, or give a folder of "
-            "recorded frames. `edge-rig init --simulated` writes a rig that needs no hardware"
-        )
     if not views:
         raise InputError(
             "the config lists no plants: add `plants` or `grid`, or let `edge-rig init` find the "

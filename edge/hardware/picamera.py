@@ -13,10 +13,9 @@ import numpy as np
 from PIL import Image
 
 from edge.frames import Pixels
-from edge.hardware.device import DeviceError, Reading, hung
+from edge.hardware.device import JPEG_QUALITY, DeviceError, Reading, hung
 from edge.hardware.settings import PiCamera
 
-JPEG_QUALITY = 92
 WAIT_SECONDS = 5.0
 LIGHT_DRIFT = 1.25
 

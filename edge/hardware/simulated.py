@@ -8,7 +8,7 @@ import cv2
 
 from edge.config import Config
 from edge.frames import Floats, Pixels, Thermal
-from edge.hardware.device import DeviceError, Position, Reading, hung
+from edge.hardware.device import JPEG_QUALITY, DeviceError, Position, Reading, hung
 from edge.hardware.settings import RealCamera, Simulated
 from edge.scene import Plant
 
@@ -56,7 +56,7 @@ class SimulatedRig:
         photo, thermal = self._pair
         if role == "thermal":
             return Thermal(thermal)
-        return cv2.imencode(".jpg", photo, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes()
+        return cv2.imencode(".jpg", photo, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
 
 
 class SimulatedDevice:

@@ -10,10 +10,11 @@ from edge.frames import Air, Floats, Pixels
 from edge.hardware.settings import SimulatedCamera
 from edge.scene import WHOLE, Alignment, Plant
 from edge.simulator.bench import ROUND_START, Bench, Moment
-from edge.simulator.camera import JUDGED, POT_PITCH, Camera, Optics
+from edge.simulator.camera import POT_PITCH, Camera, Optics
 from edge.simulator.design import Design
 from edge.simulator.sprites import placement
 from edge.simulator.staging import plant_at, pot_at
+from edge.vision.masks import JUDGED
 
 THIRSTY_WATER = 0.4  # of the normal ration
 THIRSTY_EVERY = 4

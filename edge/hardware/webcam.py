@@ -4,11 +4,10 @@ from typing import Any
 
 import cv2
 
-from edge.hardware.device import Reading
+from edge.hardware.device import JPEG_QUALITY, Reading
 from edge.hardware.settings import Webcam
 from edge.hardware.video import Video
 
-JPEG_QUALITY = 92
 _SETTLE_FRAMES = 30
 _MANUAL_EXPOSURE, _AUTO_EXPOSURE = 1, 3  # V4L2's menu
 

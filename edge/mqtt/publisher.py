@@ -1,8 +1,7 @@
-"""Delivery: once for a folder run, or all season for the daemon."""
+"""The daemon's connection to the broker, kept for a whole season."""
 
 import contextlib
 import logging
-import secrets
 import select
 import socket
 import sqlite3
@@ -15,62 +14,22 @@ from typing import Self
 from edge.errors import NotDeliveredError
 from edge.mqtt.commands import Command
 from edge.mqtt.connecting import connected
-from edge.mqtt.link import HungUpError, Link
-from edge.mqtt.presence import Presence, fill_in_status
-from edge.mqtt.sending import HUNG_UP, describe_refusal, send
+from edge.mqtt.link import HungUpError
+from edge.mqtt.presence import Presence
+from edge.mqtt.sending import HUNG_UP, describe_refusal
 from edge.mqtt.settings import Mqtt
 from edge.mqtt.sweep import Sweep
 from edge.mqtt.topics import Topics
 from edge.store import outbox
 from edge.store.database import connect
 
-PATIENCE_S = 6.0  # to connect, and again for each reply
-DAEMON_PATIENCE_S = 20.0
+PATIENCE_S = 20.0
 IDLE_S = 15.0  # between keep-alive checks, and looks for what other commands have queued
 RETRY_REFUSED_S = 600.0
 RECONNECT_S = (1.0, 60.0)
 FAREWELL_S = 5.0
 
 log = logging.getLogger(__name__)
-
-
-def _visit(rig: str, settings: Mqtt) -> contextlib.AbstractContextManager[Link]:
-    """Not under the daemon's id: the broker would throw the daemon off and publish its will."""
-    return connected(settings, f"edge-{rig}-{secrets.token_hex(3)}", PATIENCE_S)
-
-
-def deliver(database_path: Path, rig: str, settings: Mqtt) -> None:
-    """Empty the outbox, or raise NotDeliveredError with the cause."""
-    sweep = Sweep(database_path, rig, settings, PATIENCE_S)
-    with contextlib.closing(connect(database_path)) as db:
-        try:
-            with contextlib.suppress(HungUpError), _visit(rig, settings) as link:
-                fill_in_status(link, db, Topics(rig))
-            for _ in sweep.batches(db):
-                pass
-            problem = sweep.refusal
-        except NotDeliveredError as error:
-            problem = str(error)
-        if problem and (left := outbox.waiting(db)):
-            raise NotDeliveredError(
-                f"{problem}. The results are stored; the next run sends what waits ({left})."
-            )
-
-
-def check_broker(rig: str, settings: Mqtt) -> str:
-    """Log in and publish a test message. Return what was found, or raise NotDeliveredError."""
-    probe = Topics(rig).probe
-    with _visit(rig, settings) as link:
-        try:
-            [refusal] = send(link, [probe])
-        except HungUpError:
-            refusal = HUNG_UP
-        if refusal:
-            raise NotDeliveredError(describe_refusal(link, probe, refusal))
-    how = f"MQTT {'5' if link.version_5 else '3.1.1'}, {'TLS' if settings.uses_tls else 'no TLS'}"
-    if not (link.version_5 or settings.read_back):
-        return f"{settings.address} answers ({how}); with read_back off, refusals go unseen"
-    return f"{settings.address} accepts messages ({how})"
 
 
 class Publisher:
@@ -126,7 +85,7 @@ class Publisher:
     def _stay_online(self, db: sqlite3.Connection) -> None:
         topics = Topics(self._rig)
         with connected(
-            self._settings, f"edge-{self._rig}", DAEMON_PATIENCE_S, will=topics.offline
+            self._settings, f"edge-{self._rig}", PATIENCE_S, will=topics.offline
         ) as link:
             presence = Presence(link, topics, self._on_command)
             try:
@@ -162,7 +121,7 @@ class Publisher:
         return self._sweep.refusal if self._sweep.refusal and outbox.waiting(db) else None
 
     def _start_sweep(self) -> None:
-        self._sweep = Sweep(self._path, self._rig, self._settings, DAEMON_PATIENCE_S)
+        self._sweep = Sweep(self._path, self._rig, self._settings, PATIENCE_S)
         self._retry_at = time.monotonic() + RETRY_REFUSED_S
 
     def _hush(self) -> None:

@@ -10,10 +10,8 @@ import yaml
 from edge.frames import Air, Thermal
 from edge.recordings import sidecar
 from edge.recordings.files import write_atomically
-from edge.recordings.thermal_png import encode as encode_thermal
+from edge.recordings.thermal_png import encode_thermal
 from edge.scene import Scene, check_name
-
-__all__ = ["describe", "encode_thermal", "write_shot"]
 
 _HEADING = "# What these frames show. Written by edge-capture; recording format 1.\n"
 

@@ -44,9 +44,13 @@ class Labels:
     def names(self) -> set[str]:
         return {label.name for label in (*self.by_plant.values(), *self.by_file.values())}
 
+    def keys_for(self, path: Path) -> tuple[str, ...]:
+        """The ways in which a row may name this file."""
+        return path.relative_to(self.folder).as_posix(), path.name, path.stem
+
     def of(self, plant: str, shot: Shot) -> Label | None:
         for path in shot.files if self.by_file else ():
-            for key in (path.relative_to(self.folder).as_posix(), path.name, path.stem):
+            for key in self.keys_for(path):
                 if key in self.by_file:
                     return self.by_file[key]
         return self.by_plant.get(plant)

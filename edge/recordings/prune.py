@@ -19,8 +19,7 @@ _OUR_FILE = re.compile(r".+_\d{6}_(rgb\.jpg|thermal\.png|counts\.png|meta\.json)
 
 class Pruned(NamedTuple):
     removed: list[date]
-    enough: bool  # whether the disk now has the space that was asked for
-    trial_blocks: bool  # whether it lacks it while a trial's days are kept
+    trial_blocks: bool  # whether the disk lacks the space while a trial's days are kept
 
 
 def prune(
@@ -31,17 +30,17 @@ def prune(
     Kept: today, the newest day, days from `keep_from` on, a trial, and files the rig did not write.
     """
     if not folder.is_dir():
-        return Pruned([], enough=True, trial_blocks=False)
+        return Pruned([], trial_blocks=False)
     removed: list[date] = []
     keep_from = min(keep_from or date.max, today or date.today())
     for day, day_folder in _day_folders(folder)[:-1]:
         if day >= keep_from or shutil.disk_usage(folder).free >= free_floor_bytes:
             break
         if day >= _trial_start(folder):
-            return Pruned(removed, enough=False, trial_blocks=True)
+            return Pruned(removed, trial_blocks=True)
         if _remove_our_files(day_folder):
             removed.append(day)
-    return Pruned(removed, shutil.disk_usage(folder).free >= free_floor_bytes, trial_blocks=False)
+    return Pruned(removed, trial_blocks=False)
 
 
 def _day_folders(folder: Path) -> list[tuple[date, Path]]:

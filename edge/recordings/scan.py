@@ -19,8 +19,6 @@ from edge.recordings.units import parse_unit
 from edge.recordings.walk import walk
 from edge.scene import BENCH_VIEW, Scene
 
-__all__ = ["Recording", "Shot", "Skipped", "scan"]
-
 NOON = time(12)  # stands in where only the day is known
 _OUR_ENDINGS: dict[str, kinds.Kind] = {
     "_rgb.jpg": "photo",

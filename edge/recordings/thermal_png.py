@@ -17,7 +17,7 @@ _MARKS = {b"1 centi-celsius": CENTI_CELSIUS, b"1 counts": COUNTS}  # the version
 _END = b"IEND\xae\x42\x60\x82"
 
 
-def encode(thermal: Thermal) -> bytes:
+def encode_thermal(thermal: Thermal) -> bytes:
     unit = CENTI_CELSIUS if thermal.celsius else COUNTS
     if thermal.celsius:
         words = np.rint(thermal.values * 100).clip(-32768, 32767).astype(np.int16).view(np.uint16)

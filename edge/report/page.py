@@ -23,6 +23,7 @@ from edge.report.plant_view import CHART_DAYS, PLANTS_IN_FULL, PlantViews
 from edge.scene import Plant
 from edge.store import history, notes
 from edge.stress.summary import URGENCY
+from edge.words import counted, some
 
 MAX_CAUSES, FILES_PER_CAUSE = 50, 200
 
@@ -45,7 +46,7 @@ def write_report(db: sqlite3.Connection, rig: str, path: Path, events_file: Path
     )
     environment.filters.update(
         anchor=lambda name: "plant-" + quote(name, safe=""),
-        counted=words.counted,
+        counted=counted,
         long_date=words.long_date,
         short_date=words.short_date,
         tile_name=words.tile_name,
@@ -109,7 +110,7 @@ def _events(path: Path | None, plants: dict[str, Plant]) -> tuple[Events, list[s
     except InputError as error:
         return Events(None), [f"Events are left out: {error}"]
     if strangers := events.strangers(plants):
-        return events, [f"The events name plants that are not here: {', '.join(strangers[:8])}"]
+        return events, [f"The events name plants that are not here: {some(strangers)}"]
     return events, []
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from edge.payloads import State
+from edge.words import counted
 
 
 def headline(states: Sequence[State]) -> str:
@@ -18,10 +19,6 @@ def headline(states: Sequence[State]) -> str:
     if fine < total:
         return f"{fine} fine, {total - fine} not judged"
     return f"All {total} plants are fine" if total > 1 else "The plant is fine"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def short_date(day: date) -> str:

@@ -9,7 +9,8 @@ from edge.hardware.device import DeviceError
 from edge.hardware.devices import NAMES, Devices
 from edge.scene import Plant
 from edge.setup.findings import Finding
-from edge.setup.looking import UNNAMED, Look, look, own_devices, with_stored_alignment
+from edge.setup.looking import UNNAMED, Look, look, own_devices
+from edge.state_folder import with_stored_alignment
 
 
 def check_hardware(config: Config, move_to: Plant | None) -> Iterator[Finding]:

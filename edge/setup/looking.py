@@ -4,18 +4,17 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
 from edge.clock import Clock
 from edge.config import Config
 from edge.errors import EdgeError, InputError
 from edge.frames import Capture
-from edge.hardware.devices import Devices, Exposure
-from edge.hardware.layout import check_devices
-from edge.recordings.photos import decode_photo
+from edge.hardware.devices import Devices
+from edge.hardware.exposure import Exposure
+from edge.hardware.layout import check_cameras, check_devices
 from edge.scene import Plant
 from edge.state_folder import StateFolder
-from edge.vision.observe import Seen, observe, photo_side
+from edge.vision.observe import Seen, observe
+from edge.vision.photo import photo_side
 
 UNNAMED = Plant(id="plant")
 
@@ -33,14 +32,13 @@ class Look:
 
     def insist_on(self, succeeded: object) -> None:
         if not succeeded:
-            raise EdgeError("; ".join(self.fault_lines()))
+            raise EdgeError("; ".join(self.fault_lines()) or self.capture.photo_problem)
 
 
 @contextlib.contextmanager
 def own_devices(config: Config) -> Iterator[Devices]:
     """The devices, unless the daemon has them."""
-    if not (config.camera or config.thermal):
-        raise InputError("there are no cameras to use: give --config, or run edge-rig init")
+    check_cameras(config)
     with StateFolder(config).lock(), Devices(config, Clock(config).now) as devices:
         yield devices
 
@@ -66,11 +64,5 @@ def look(config: Config, devices: Devices, move_to: Plant | None, long_side: int
         exposure = devices.look(plants)
         if config.gantry or len(views) != 1:
             plants = [UNNAMED]
-    side = max(long_side, photo_side(plants, config))
-    photo = decode_photo(exposure.jpeg, side) if exposure.jpeg else None
-    capture = Capture(plants[0].view_name, exposure.taken, photo, exposure.thermal, exposure.air)
+    capture = exposure.capture(plants[0].view_name, max(long_side, photo_side(plants, config)))
     return Look(exposure, capture, plants, observe(capture, plants, config))
-
-
-def with_stored_alignment(config: Config) -> Config:
-    return replace(config, alignment=config.alignment or StateFolder(config).alignment())

@@ -12,6 +12,7 @@ from edge.mqtt.settings import Mqtt
 from edge.scene import Grid, Plant, Region
 from edge.setup import pots
 from edge.setup.template import config_text
+from edge.vision.pots import find_pots
 
 SIMULATED_GRID = Grid(rows=3, columns=4, region=(0.06, 0.04, 0.9, 0.9))
 SIMULATED_REFERENCES = ("A01", "B03", "C02", "C03")
@@ -43,7 +44,7 @@ def write_rig(
     else:
         try:
             pixels = pots.bench_photo(rig.picture, config)
-            regions = pots.named_pots(pixels)
+            regions = pots.name_regions(find_pots(pixels))
         except EdgeError as error:
             if rig.picture:
                 raise

@@ -14,7 +14,6 @@ from edge.recordings.photos import decode_photo, read_photo
 from edge.scene import Plant, Region
 from edge.setup.looking import own_devices
 from edge.setup.preview import with_regions
-from edge.vision.pots import find_pots
 
 PHOTO_SIDE = 1600
 
@@ -27,10 +26,6 @@ def bench_photo(picture: Path | None, config: Config) -> Pixels:
     if shot.jpeg is None:
         raise EdgeError(f"{shot.faults['camera']}: {shot.cures['camera']}")
     return decode_photo(shot.jpeg, PHOTO_SIDE).pixels
-
-
-def named_pots(pixels: Pixels) -> dict[str, Region]:
-    return name_regions(find_pots(pixels))
 
 
 def name_regions(regions: Sequence[Region]) -> dict[str, Region]:

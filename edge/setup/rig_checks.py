@@ -9,10 +9,11 @@ from edge.config import Config
 from edge.errors import EdgeError
 from edge.hardware.layout import check_devices
 from edge.models_folder import rig_bundle
-from edge.mqtt import publisher
+from edge.mqtt import visits
 from edge.setup.findings import Finding
 from edge.state_folder import StateFolder
 from edge.store import history
+from edge.words import counted
 
 ADVISED_REFERENCES = 3
 
@@ -23,7 +24,7 @@ def check_plants(config: Config) -> Finding:
     except EdgeError as error:
         return _fault("plants", error)
     views = len(config.views())
-    return Finding("plants", "ok", f"{len(config.plants)} in {views} view{'s' * (views > 1)}")
+    return Finding("plants", "ok", f"{len(config.plants)} in {counted(views, 'view')}")
 
 
 def check_methods(config: Config) -> Iterator[Finding]:
@@ -71,7 +72,7 @@ def check_broker(config: Config) -> Finding:
         cure = "to get alerts, add `mqtt: {host: ...}`"
         return Finding("broker", "warning", "none is named, so nothing is sent", cure)
     try:
-        return Finding("broker", "ok", publisher.check_broker(config.rig, config.mqtt))
+        return Finding("broker", "ok", visits.check_broker(config.rig, config.mqtt))
     except EdgeError as error:
         return _fault("broker", error)
 

@@ -12,8 +12,8 @@ from edge.simulator.painting import Size, paint_photo, paint_thermal, through_th
 from edge.simulator.props import surface_sprite
 from edge.simulator.sprites import Bytes, Matrix, Thing, placement
 from edge.simulator.staging import floor_under, neighbours, plant_at, pot_at
+from edge.vision.masks import JUDGED, OTHER
 
-JUDGED, OTHER_VEGETATION = 255, 128
 VIEW_WIDTH = 640.0  # mm of bench in a photo of one pot
 POT_PITCH = 480.0  # mm between pots that share a view
 WET_REGION: Region = (0.03, 0.04, 0.06, 0.08)
@@ -65,7 +65,7 @@ class Camera:
         things = pot_at(bench, moment, 0, 0)
         for other, x in neighbours(bench, plant, self.optics.gap):
             beside = bench.moment(other, day, seconds)
-            things += pot_at(bench, beside, x, 0) + plant_at(bench, beside, x, 0, OTHER_VEGETATION)
+            things += pot_at(bench, beside, x, 0) + plant_at(bench, beside, x, 0, OTHER)
         if not empty:
             things += plant_at(bench, moment, 0, 0, JUDGED)
         # The camera never stops in quite the same spot.

@@ -1,18 +1,16 @@
 """Stores what was seen: one observation for each plant and day."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from msgspec.json import Decoder, encode
+from msgspec.json import encode
 
 from edge.observation import Observation
 from edge.store import notes
 
 PICTURE_DAYS = 200  # a long season; measures and verdicts are kept for ever
-
-_observation = Decoder(Observation).decode
 
 
 @dataclass(frozen=True)
@@ -58,13 +56,15 @@ def first_sight(db: sqlite3.Connection, digest: str, view: str, taken: datetime)
 
 
 def encoded_days(
-    db: sqlite3.Connection, plant: str, bundle: str, days: Iterable[date]
-) -> list[tuple[Observation, bytes]]:
-    """The days on which it was seen, with empty features where this bundle did not see it."""
-    query = """SELECT body, iif(bundle = ?, data, x'') FROM observations
-               LEFT JOIN features USING (day, plant) WHERE day = ? AND plant = ?"""
-    rows = (db.execute(query, (bundle, str(day), plant)).fetchone() for day in days)
-    return [(_observation(body), data) for body, data in filter(None, rows)]
+    db: sqlite3.Connection, plant: str, bundle: str, days: Sequence[date]
+) -> dict[date, bytes]:
+    """What this bundle kept of the plant, on those of the days that it saw it."""
+    rows = db.execute(
+        f"""SELECT day, data FROM features
+            WHERE plant = ? AND bundle = ? AND day IN ({",".join("?" * len(days))})""",
+        (plant, bundle, *map(str, days)),
+    )
+    return {date.fromisoformat(day): data for day, data in rows}
 
 
 def prune(db: sqlite3.Connection, day: date) -> None:

@@ -1,6 +1,6 @@
 """One day's judgement of the whole bench: who speaks for each plant, and what is news."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from statistics import median
@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from msgspec.structs import asdict, replace
 
 from edge.config import Config
-from edge.observation import Observation
+from edge.observation import Observation, rounded
 from edge.payloads import Alert, State, Summary
 from edge.scene import Plant
 from edge.stress.alerts import Watch, follow
@@ -51,6 +51,7 @@ def judge_day(
     today: Mapping[str, Observation],
     votes: Mapping[str, Verdict],
     carried: Carried,
+    just_reset: Iterable[str] = (),
 ) -> tuple[DayResult, Carried]:
     """Give every one of `plants` a state. `votes` holds the models' verdicts, if there are any."""
     reference = judge_bench(day, plants, today, carried.bench)
@@ -90,6 +91,7 @@ def judge_day(
         if alert:
             alerts.append(alert)
 
+    states += [reset_state(name, day) for name in just_reset]
     result = DayResult(states, alerts, summarise(config.rig, day, states, alerts))
     return result, Carried(bench=reference.memory, watches=watches, references_dry_told=dry_told)
 
@@ -136,19 +138,15 @@ def _state(
         stress=verdict.stress,
         stressed=None if verdict.stress == "unknown" else verdict.stress != "none",
         label=verdict.label,
-        confidence=_rounded(verdict.confidence),
+        confidence=rounded(verdict.confidence, 2),
         method=verdict.method,
         reason=verdict.reason,
         days=verdict.days,
         votes=verdict.votes,
-        canopy_c=_rounded(canopy_c),
-        cover=_rounded(seen.cover if seen else None, 5),
-        above_bench_c=_rounded(above_bench),
+        canopy_c=rounded(canopy_c, 2),
+        cover=rounded(seen.cover if seen else None, 5),
+        above_bench_c=rounded(above_bench, 2),
         reference=plant.reference,
         flags=seen.flags if seen else (),
         **asdict(verdict.indices),
     )
-
-
-def _rounded(value: float | None, digits: int = 2) -> float | None:
-    return None if value is None else round(value, digits)

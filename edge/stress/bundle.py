@@ -1,10 +1,9 @@
-"""A trained bundle: loading it, and asking its models about a plant."""
+"""Asks a trained bundle's models about a plant."""
 
 import hashlib
 import zlib
 from collections.abc import Mapping, Sequence
 from datetime import date
-from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -17,11 +16,10 @@ from edge.interpreter import Network
 from edge.observation import Observation
 from edge.stress.cues import Measures, measure
 from edge.stress.familiar import TRAITS
-from edge.stress.manifest import FORMAT, MANIFEST_NAME, Camera, Manifest, Model
+from edge.stress.manifest import Camera, Manifest, Model
 from edge.stress.vote import Ballot, vote
 from edge.verdict import Verdict
 
-DEMO_BUNDLE = Path(__file__).resolve().parents[1] / "assets" / "demo"
 FRAME_WORDS: dict[Camera, str] = {"rgb": "photo", "thermal": "thermal frame"}
 
 T = TypeVar("T")
@@ -73,12 +71,9 @@ class Bundle:
                 encoded.arrays |= self._stored(model, frames)
         return msgspec.msgpack.encode(encoded)
 
-    def classify(self, history: Sequence[tuple[Observation, bytes]]) -> Ballot:
-        """The ballot for the last day of one plant's history, which is oldest first.
-
-        Empty bytes stand for a day that this bundle did not encode.
-        """
-        seen = {each.day: _decode(stored) if stored else _Encoded() for each, stored in history}
+    def classify(self, history: Mapping[date, bytes]) -> Ballot:
+        """The ballot for the last of one plant's days, from what `encode` made of each."""
+        seen = {day: _decode(history[day]) for day in sorted(history)}
         ballot = Ballot()
         for model in self.manifest.models:
             if why := _why_silent(model, list(seen.values())):
@@ -147,39 +142,3 @@ def last_days(by_day: Mapping[date, T], today: date, days: int) -> list[T]:
 def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
     """A head's input: pictures side by side, or a row of features for each day."""
     return np.concatenate(arrays, axis=1) if arrays[0].ndim == 3 else np.stack(arrays)
-
-
-def load_bundle(folder: Path) -> Bundle:
-    manifest = _read_manifest(folder / MANIFEST_NAME)
-    files = {}
-    for name in (name for model in manifest.models for name in model.files):
-        path = folder / name
-        if not path.is_file():
-            raise InputError(f"{path} is missing: copy the whole bundle again")
-        files[name] = path.read_bytes()
-        if hashlib.sha256(files[name]).hexdigest() != manifest.sha256.get(name):
-            raise InputError(f"{path} is damaged (its checksum is wrong): copy the bundle again")
-    return Bundle(manifest, files)
-
-
-class _Versioned(msgspec.Struct):
-    format: int
-
-
-def _read_manifest(path: Path) -> Manifest:
-    if not path.is_file():
-        raise InputError(
-            f"{path.parent} is not a bundle, as it holds no {MANIFEST_NAME}: "
-            "name the folder that edge-train fit wrote"
-        )
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        found = msgspec.json.decode(text, type=_Versioned).format
-        if found > FORMAT:
-            raise InputError(
-                f"{path} is too new: it has format {found} and this edge-capture reads up to "
-                f"{FORMAT}. Upgrade edge-capture"
-            )
-        return msgspec.json.decode(text, type=Manifest)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is damaged ({error}): copy the bundle again") from error

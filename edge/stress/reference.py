@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import Struct, structs
 
-from edge.observation import Observation
+from edge.observation import Observation, rounded
 from edge.scene import Plant
 from edge.stress import indices
 from edge.stress.evidence import alone, reasons
@@ -169,13 +169,9 @@ def _indices(seen: Observation, warmth: Warmth, growth: Growth) -> Indices:
     pace = next((p for p in growth.paces.get(seen.plant, {}).values() if p.is_visible), None)
     vpd = None if air is None or humidity is None else indices.vpd_kpa(air, humidity)
     return Indices(
-        above_reference_c=_rounded(warmth.above_reference_c.get(seen.plant)),
-        growth_vs_reference=_rounded(pace.grown / pace.expected if pace else None),
-        cwsi=_rounded(cwsi),
-        ig=_rounded(None if cwsi is None else indices.conductance_index(cwsi)),
-        vpd_kpa=_rounded(vpd),
+        above_reference_c=rounded(warmth.above_reference_c.get(seen.plant), 2),
+        growth_vs_reference=rounded(pace.grown / pace.expected if pace else None, 2),
+        cwsi=rounded(cwsi, 2),
+        ig=rounded(None if cwsi is None else indices.conductance_index(cwsi), 2),
+        vpd_kpa=rounded(vpd, 2),
     )
-
-
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else round(value, 2)

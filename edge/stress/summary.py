@@ -7,8 +7,8 @@ from datetime import date
 
 from edge.payloads import Alert, State, Summary
 from edge.verdict import LEVELS, Stress
+from edge.words import some
 
-NAMES_IN_A_MESSAGE = 8
 URGENCY: tuple[Stress, ...] = (*LEVELS[:0:-1], "unknown", "none")
 
 
@@ -22,9 +22,9 @@ def summarise(rig: str, day: date, states: Sequence[State], alerts: Sequence[Ale
     sentences = [alert.message for alert in alerts if alert.plant is None]
     if thirsty:
         verb = "needs" if len(thirsty) == 1 else "need"
-        sentences.append(f"{len(thirsty)} of {len(states)} plants {verb} water: {_some(thirsty)}.")
+        sentences.append(f"{len(thirsty)} of {len(states)} plants {verb} water: {some(thirsty)}.")
     if recovered := [str(alert.plant) for alert in alerts if alert.event == "recovered"]:
-        sentences.append(f"Recovered: {_some(recovered)}.")
+        sentences.append(f"Recovered: {some(recovered)}.")
     if counts["unknown"]:
         sentences.append(f"{counts['unknown']} of {len(states)} could not be judged.")
     if counts["none"] and not thirsty:
@@ -40,8 +40,3 @@ def summarise(rig: str, day: date, states: Sequence[State], alerts: Sequence[Ale
         alerts=len(alerts),
         message=message,
     )
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - NAMES_IN_A_MESSAGE
-    return ", ".join(names[:NAMES_IN_A_MESSAGE]) + (f" and {more} more" if more > 0 else "")

@@ -1,7 +1,7 @@
 """The one alignment of a fixed rig."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from statistics import median
@@ -12,6 +12,7 @@ from edge.errors import InputError
 from edge.frames import Capture, Mask, Pixels
 from edge.scene import Alignment
 from edge.vision import checks
+from edge.vision.agreement import agree, common_alignment
 from edge.vision.align import CANDIDATES, CONVINCING, GOOD_ENOUGH, Pair
 from edge.vision.edges import ThermalEdges
 from edge.vision.masks import corner, window
@@ -21,7 +22,6 @@ from edge.vision.pots import plant_centres
 from edge.vision.search import HAND_HELD, NARROW_LENS, search
 
 CALIBRATION_SIDE = LARGEST_SIDE  # the long side to decode photos at
-AGREE = 0.05  # alignments agree if no part of the thermal frame moves by this share of its width
 MOUNTINGS = (0, 180, 90, -90)
 
 
@@ -62,7 +62,7 @@ def calibrate(captures: Sequence[Capture], segmenter: str | None = None) -> Cali
             "Cannot calibrate: the pairs line up in different ways. Fix both cameras to one mount, "
             "at one height above the plants."
         )
-    agreeing = [quality for one, quality in fits.items() if _apart(common, one) < AGREE]
+    agreeing = [quality for one, quality in fits.items() if agree(common, one)]
     return Calibration(common, median(agreeing), len(agreeing))
 
 
@@ -85,33 +85,3 @@ def _best(pixels: Pixels, leaves: Mask, thermal: ThermalEdges) -> tuple[float, A
         if best[0] >= CONVINCING:
             break
     return best
-
-
-def common_alignment(alignments: Iterable[Alignment | None]) -> Alignment | None:
-    """The alignment that most pairs share, or None if they differ, as hand-held pairs do."""
-    found = [alignment for alignment in alignments if alignment]
-    groups = [[other for other in found if _apart(one, other) < AGREE] for one in found]
-    agreeing = max(groups, key=len, default=[])
-    if len(agreeing) < 2 or len(agreeing) <= len(found) / 2:
-        return None
-    return _typical(agreeing)
-
-
-def _typical(alignments: list[Alignment]) -> Alignment:
-    first = alignments[0].degrees
-    return Alignment(
-        x=round(median(one.x for one in alignments), 5),
-        y=round(median(one.y for one in alignments), 5),
-        width=round(median(one.width for one in alignments), 5),
-        degrees=round(first + median(_turn(first, one.degrees) for one in alignments), 3),
-    )
-
-
-def _turn(start: float, end: float) -> float:
-    return (end - start + 180) % 360 - 180
-
-
-def _apart(one: Alignment, other: Alignment) -> float:
-    shift = abs(complex(one.x - other.x, one.y - other.y)) / one.width
-    stretch = complex(other.width / one.width - 1, _turn(one.degrees, other.degrees) / 57.3)
-    return shift + abs(stretch) / 2

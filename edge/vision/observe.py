@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
 from edge.frames import Capture, PlantFrames, Thermal
-from edge.observation import Flag, Observation
+from edge.observation import Flag, Observation, rounded
 from edge.scene import Alignment, Plant, Scene, Surfaces
 from edge.vision import checks, measures
 from edge.vision.ownership import Claim
-from edge.vision.photo import PhotoPlants, find_plants, photo_side
+from edge.vision.photo import PhotoPlants, find_plants
 from edge.vision.thermal import Located, ThermalPlants, alone, through_photo
-
-__all__ = ["Seen", "Sighting", "observe", "photo_side"]
 
 EMPTY = "its place is empty: no plant was found in the photo"
 TOO_THIN = "the leaves are too small for the thermal camera"
@@ -54,6 +53,18 @@ def observe(
         sightings.append(sighting)
     full_size = capture.photo.full_size if capture.photo else None
     return Seen(sightings, photo.labels if photo else None, thermal.alignment, full_size)
+
+
+def observe_safely(
+    capture: Capture, plants: Sequence[Plant], scene: Scene, prior: Alignment | None
+) -> Seen:
+    """A freak frame that breaks the vision code costs that capture, not the round or the replay."""
+    try:
+        return observe(capture, plants, scene, prior)
+    except (cv2.error, ArithmeticError, LookupError, ValueError) as error:
+        problem = f"the frames could not be analysed ({type(error).__name__}); please report this"
+        blank = Capture(capture.view, capture.taken, photo_problem=problem, thermal_problem=problem)
+        return observe(blank, plants, scene)
 
 
 def _thermal_plants(
@@ -95,9 +106,9 @@ def _shared(
     values = capture.thermal.values
     return structs.replace(
         shared,
-        surroundings_c=_rounded(measures.surroundings(values, thermal.vegetation)),
-        wet_c=_rounded(measures.surface(values, surfaces.wet)),
-        dry_c=_rounded(measures.surface(values, surfaces.dry)),
+        surroundings_c=rounded(measures.surroundings(values, thermal.vegetation)),
+        wet_c=rounded(measures.surface(values, surfaces.wet)),
+        dry_c=rounded(measures.surface(values, surfaces.dry)),
     )
 
 
@@ -127,7 +138,7 @@ def _with_thermal(
         sighting.observation,
         flags=tuple(sorted(flags)),
         thermal_problem=located.problem,
-        alignment_quality=_rounded(located.quality),
+        alignment_quality=rounded(located.quality),
     )
     if leaves is None:
         return Sighting(observation, sighting.frames)
@@ -138,16 +149,12 @@ def _with_thermal(
     if canopy is None or (cwsi is None and not thermal.celsius):
         problem = NO_DEGREES if canopy else TOO_THIN
         return Sighting(structs.replace(observation, thermal_problem=problem), sighting.frames)
-    observation = structs.replace(observation, cwsi=_rounded(cwsi))
+    observation = structs.replace(observation, cwsi=rounded(cwsi))
     if thermal.celsius:
         observation = structs.replace(
             observation,
-            canopy_c=_rounded(canopy.mean),
-            canopy_spread_c=_rounded(canopy.spread),
-            minus_contour_c=_rounded(canopy.minus_contour),
+            canopy_c=rounded(canopy.mean),
+            canopy_spread_c=rounded(canopy.spread),
+            minus_contour_c=rounded(canopy.minus_contour),
         )
     return Sighting(observation, replace(sighting.frames, thermal=own, thermal_mask=canopy.core))
-
-
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else round(value, 3)

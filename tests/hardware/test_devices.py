@@ -5,7 +5,8 @@ import pytest
 
 from edge.config import Config
 from edge.errors import InputError
-from edge.hardware.devices import Devices, check_devices
+from edge.hardware.devices import Devices
+from edge.hardware.layout import check_devices
 from edge.hardware.settings import (
     Grbl,
     Outage,
@@ -39,9 +40,9 @@ def clock():
     return FastClock()
 
 
-def devices_for(clock, move=True, **blocks):
+def devices_for(clock, **blocks):
     config = Config(**{"rig": "r", "plants": (A, B), "thermal": SimulatedCamera()} | blocks)
-    return Devices(config, clock, move=move, tick=clock.tick, sleep=clock.sleep)
+    return Devices(config, clock, tick=clock.tick, sleep=clock.sleep)
 
 
 def outage(kind, minutes):
@@ -83,14 +84,6 @@ def test_a_clock_set_back_does_not_prolong_the_pause(clock):
         assert all(rig.shoot("A", [A]).faults for _ in range(3))
         clock.sleep(-3600)
         assert rig.shoot("A", [A]).thermal
-
-
-def test_without_move_the_gantry_is_not_opened_and_nothing_is_filed(clock, grbl):
-    with devices_for(clock, move=False, gantry=gantry_at(grbl)) as rig:
-        rig.warm_up()
-        shot = rig.shoot("A", [A])
-        rig.park()
-    assert (shot.thermal, list(shot.faults), grbl.lines) == (None, ["gantry"], [])
 
 
 def test_after_an_alarm_nothing_moves_for_the_rest_of_the_morning(clock, grbl):

@@ -8,7 +8,7 @@ import pytest
 
 from edge.config_file import load_config
 from edge.errors import InputError, NotDeliveredError
-from edge.mqtt.publisher import check_broker
+from edge.mqtt.visits import check_broker
 from tests.broker import HOST
 from tests.mqtt.samples import RIG, state
 from tests.needs import need

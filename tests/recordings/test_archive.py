@@ -109,13 +109,13 @@ def archive(tmp_path, monkeypatch):
 
 
 def test_pruning_takes_the_oldest_days_and_no_more_than_it_needs(archive):
-    assert prune(archive, 0, today=DAYS[-1]) == ([], True, False)
-    assert prune(archive, 2, today=DAYS[-1]) == (DAYS[:2], True, False)
+    assert prune(archive, 0, today=DAYS[-1]) == ([], False)
+    assert prune(archive, 2, today=DAYS[-1]) == (DAYS[:2], False)
     assert sorted(path.name for path in archive.iterdir()) == list(map(str, DAYS[2:]))
 
 
 def test_pruning_spares_recent_days_whatever_the_clock_says(archive):
-    assert prune(archive, 9, keep_from=DAYS[1], today=DAYS[-1]) == (DAYS[:1], False, False)
+    assert prune(archive, 9, keep_from=DAYS[1], today=DAYS[-1]) == (DAYS[:1], False)
     assert prune(archive, 9, today=DAYS[2]).removed == DAYS[1:2]
     assert prune(archive, 9, today=date(2099, 1, 1)).removed == DAYS[2:4]
 
@@ -136,4 +136,4 @@ def test_pruning_touches_only_what_the_rig_wrote(archive, tmp_path_factory):
 )
 def test_a_trial_and_its_baseline_are_never_pruned(archive, labels, removed):
     (archive / "labels.csv").write_text(labels)
-    assert prune(archive, 9, today=DAYS[-1]) == (DAYS[:removed], False, True)
+    assert prune(archive, 9, today=DAYS[-1]) == (DAYS[:removed], True)

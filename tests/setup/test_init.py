@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from edge.config_file import load_config
-from edge.hardware.devices import Devices, check_devices
+from edge.hardware.devices import Devices
+from edge.hardware.layout import check_devices
 from edge.setup.pots import name_regions
 
 CONFIG = Path("rig.yaml")

@@ -4,11 +4,11 @@ import pytest
 
 from edge.scene import Alignment
 from edge.simulator.bench import Bench
-from edge.simulator.camera import JUDGED, OTHER_VEGETATION, SURFACES, Camera, Optics
+from edge.simulator.camera import SURFACES, Camera, Optics
 from edge.simulator.design import Design
 from edge.simulator.observations import observations
 from edge.vision import measures
-from edge.vision.masks import window
+from edge.vision.masks import JUDGED, OTHER, window
 
 
 def camera(optics=None, **design):
@@ -49,7 +49,7 @@ def test_a_seed_repeats_exactly():
 def test_an_empty_pot_has_close_neighbours_but_no_plant():
     rig = camera(Optics(gap=(300, 320)))
     pair = rig.shoot(rig.bench.placed[3], 10, empty=True)
-    assert set(np.unique(pair.photo_labels)) == {0, OTHER_VEGETATION}
+    assert set(np.unique(pair.photo_labels)) == {0, OTHER}
 
 
 def test_a_cold_floor_makes_the_leaves_the_warmer():

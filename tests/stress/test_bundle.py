@@ -13,7 +13,7 @@ from edge.recordings.scan import scan
 from edge.replay import observe_recording
 from edge.scene import Scene
 from edge.simulator.recording import write_recording
-from edge.stress.bundle import DEMO_BUNDLE, load_bundle
+from edge.stress.bundle_files import DEMO_BUNDLE, load_bundle
 
 DAYS = 11
 DRY_DAYS = {"A": (), "B": range(3, 8), "C": range(DAYS), "D": range(3, DAYS)}
@@ -40,10 +40,10 @@ def plants(tmp_path_factory):
 
 
 def verdicts(days):
-    history, ballots, found = [], {}, []
+    history, ballots, found = {}, {}, []
     for sighting in days:
         seen = sighting.observation
-        history.append((seen, BUNDLE.encode(seen, sighting.frames)))
+        history[seen.day] = BUNDLE.encode(seen, sighting.frames)
         ballots[seen.day] = BUNDLE.classify(history)
         found.append(BUNDLE.vote(ballots, seen.day, 7))
     return found
@@ -77,13 +77,6 @@ def test_missed_days_and_a_dead_camera_are_ordinary(plants):
 def test_a_dry_plant_is_still_seen_when_no_wet_soil_is(plants):
     days = [replace(day, frames=soil_hidden(day)) for day in plants["D01"]]
     assert verdicts(days)[-1].stress in ("moderate", "severe")
-
-
-def test_days_from_another_bundle_are_passed_over(plants):
-    *before, today = plants["D01"]
-    last = today.observation, BUNDLE.encode(today.observation, today.frames)
-    history = [(day.observation, b"") for day in before]
-    assert BUNDLE.classify([*history, last]) == BUNDLE.classify([last])
 
 
 def test_a_familiar_thermal_frame_does_not_rescue_a_foreign_plant(plants):

@@ -9,7 +9,8 @@ from edge.observation import Observation
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera
 from edge.simulator.design import Design
-from edge.stress.bundle import DEMO_BUNDLE, last_days, load_bundle
+from edge.stress.bundle import last_days
+from edge.stress.bundle_files import DEMO_BUNDLE, load_bundle
 from edge.stress.cues import LIMIT, Cues, Scale, measure
 from edge.stress.familiar import photo_traits
 from edge.stress.pictures import Canopy, PhotoCrop, ThermalCrop

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from edge.stress.bundle import DEMO_BUNDLE, load_bundle
+from edge.stress.bundle_files import DEMO_BUNDLE, load_bundle
 from edge.stress.vote import Ballot, vote
 
 TODAY = date(2026, 9, 20)

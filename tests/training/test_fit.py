@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from edge.errors import GateError
 from edge.simulator.recording import write_recording
-from edge.stress.bundle import DEMO_BUNDLE, load_bundle
+from edge.stress.bundle_files import DEMO_BUNDLE, load_bundle
 from tests.needs import need
 from training.cli.fit import command
 

@@ -4,7 +4,8 @@ import pytest
 from edge.errors import InputError
 from edge.scene import Alignment, Scene
 from edge.simulator.camera import Optics
-from edge.vision.calibrate import calibrate, common_alignment
+from edge.vision.agreement import common_alignment
+from edge.vision.calibrate import calibrate
 from edge.vision.pots import find_pots
 from tests.vision.scenes import camera, sight, true_canopy_c, with_photo
 

@@ -9,7 +9,8 @@ from edge.observation import Observation
 from edge.scene import Alignment, Plant, Scene
 from edge.simulator.camera import SURFACES, Optics
 from edge.vision.masks import JUDGED
-from edge.vision.observe import observe, photo_side
+from edge.vision.observe import observe
+from edge.vision.photo import photo_side
 from tests.vision.scenes import (
     LONE,
     camera,

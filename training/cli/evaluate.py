@@ -54,7 +54,7 @@ def command(
     """
     from msgspec.structs import replace
 
-    from edge.stress.bundle import DEMO_BUNDLE, load_bundle
+    from edge.stress.bundle_files import bundle_folder, load_bundle
     from edge.stress.manifest import MANIFEST_NAME
     from training.evaluation.existing import load_for, unseen
     from training.extra import load_tensorflow, need_train_extra
@@ -62,7 +62,7 @@ def command(
     need_train_extra()
     if (out / MANIFEST_NAME).exists():
         raise InputError(f"{out} holds a bundle and the evaluation it passed: name another --out")
-    bundle = load_bundle(DEMO_BUNDLE if models == "demo" else Path(models))
+    bundle = load_bundle(bundle_folder(models))
     origin = bundle.manifest.provenance
     settings = _by_recipe(options, {origin.recipe: dict(origin.options)})
     scene = given_scene(config_file, pattern, thermal_unit)

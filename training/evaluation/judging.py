@@ -31,8 +31,7 @@ def judge(
             day: encoded.get(day) or bundle.encode(day.observation, frames_of(day))
             for day in dataset.history(sample, bundle.history_days)
         }
-        history = [(day.observation, stored) for day, stored in encoded.items()]
-        ballots[sample] = bundle.classify(history)
+        ballots[sample] = bundle.classify({each.day: stored for each, stored in encoded.items()})
     return ballots
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from edge.cli.running import note
-from edge.stress.bundle import load_bundle
+from edge.stress.bundle_files import load_bundle
 from edge.stress.manifest import MANIFEST_NAME, Manifest
 from training.dataset import Dataset
 from training.evaluation.judging import Ballots, judge

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from itertools import product
 
 from edge.stress.manifest import Manifest
-from training.dataset import Dataset, Sample
+from training.dataset import Dataset, Sample, days_since_first
 from training.evaluation import metrics
 from training.evaluation.judging import Ballots, Guesses, guesses, only
 from training.evaluation.metrics import UNKNOWN, Estimate
@@ -82,14 +82,15 @@ def vote_lengths(
     manifest: Manifest, ballots: Ballots, with_all: bool = True
 ) -> tuple[Table, Table]:
     """The banana paper's Tables 2 and 3."""
-    first_day = {s.plant: s.day for s in sorted(ballots, key=lambda s: s.day, reverse=True)}
-    age = {sample: (sample.day - first_day[sample.plant]).days + 1 for sample in ballots}
-    lengths = range(1, min(LONGEST_VOTE, max(age.values())) + 1)
+    age = days_since_first(ballots)
+    lengths = range(1, min(LONGEST_VOTE, 1 + max(age.values())) + 1)
     classes, sides = {}, {}
     for name, models in _voters(manifest, with_all).items():
         voters = only(manifest, ballots, models)
         columns = {
-            str(days): {s: guess for s, guess in guesses(*voters, days).items() if age[s] >= days}
+            str(days): {
+                s: guess for s, guess in guesses(*voters, days).items() if age[s] >= days - 1
+            }
             for days in lengths
         }
         classes[name], sides[name] = accuracies(columns), accuracies(columns, right_side)
@@ -112,13 +113,11 @@ def _voters(manifest: Manifest, with_all: bool) -> dict[str, tuple[str, ...]]:
 
 
 def by_day(dataset: Dataset, methods: Mapping[str, Guesses], title: str) -> Table:
-    first = {
-        s.morning[0]: s.day for s in sorted(dataset.samples, key=lambda s: s.day, reverse=True)
-    }
+    age = days_since_first(dataset.samples, of=lambda sample: sample.morning[0])
     rows = {}
     for name, guessed in methods.items():
         days: dict[int, dict[Sample, int]] = defaultdict(dict)
         for sample, guess in guessed.items():
-            days[(sample.day - first[sample.morning[0]]).days + 1][sample] = guess
+            days[age[sample] + 1][sample] = guess
         rows[name] = accuracies({str(day): days[day] for day in sorted(days)})
     return Table(title, "Day 1 is the first day of the recording.", rows)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from training.dataset import Sample
+from training.dataset import Sample, days_since_first
 
 Numbers = NDArray[np.float64]
 Whole = NDArray[np.int_]
@@ -31,8 +31,7 @@ class Parts:
 
 def take_apart(samples: Sequence[Sample], values: Numbers, classes: int, grows: bool) -> Parts:
     """Fit trend + effect + weather * (1 - damping * effect) + own to a row for each sample."""
-    first_day = {s.plant: s.day for s in sorted(samples, key=lambda s: s.day, reverse=True)}
-    age = np.array([(s.day - first_day[s.plant]).days for s in samples])
+    age = np.array([*days_since_first(samples).values()])
     plant = np.unique([s.plant for s in samples], return_inverse=True)[1]
     morning = np.unique([str(s.morning) for s in samples], return_inverse=True)[1]
     label = np.array([s.label for s in samples])

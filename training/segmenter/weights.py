@@ -7,6 +7,7 @@ import keras
 import numpy as np
 
 from edge.errors import InputError
+from edge.recordings.files import replacing
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights.npz")
 _VERSION = 1
@@ -14,9 +15,8 @@ _VERSION = 1
 
 def save(model: keras.Model, path: Path) -> None:
     halves = [weight.astype(np.float16) for weight in model.get_weights()]
-    unfinished = path.with_suffix(".part.npz")
-    np.savez_compressed(unfinished, *halves, version=_VERSION)
-    unfinished.replace(path)
+    with replacing(path) as file:
+        np.savez_compressed(file, *halves, version=_VERSION)
 
 
 def load(model: keras.Model, path: Path) -> None:

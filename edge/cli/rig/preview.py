@@ -31,8 +31,9 @@ def command(config_file: Path | None, out: Path, move_to: str | None) -> None:
     import cv2
 
     from edge.config_file import find_config
-    from edge.setup.looking import find_plants, look, own_devices, with_stored_alignment
+    from edge.setup.looking import find_plants, look, own_devices
     from edge.setup.preview import HEIGHT, describe, preview
+    from edge.state_folder import with_stored_alignment
 
     if out.suffix.lower() not in (".jpg", ".jpeg", ".png"):
         raise InputError("--out must end in .jpg or .png")

@@ -22,7 +22,8 @@ def command(config_file: Path | None, as_json: bool) -> None:
 
     import msgspec
 
-    from edge.cli.table import print_bench, say
+    from edge.cli.table import print_bench
+    from edge.cli.text import say
     from edge.config_file import find_config
     from edge.state_folder import StateFolder
     from edge.store import history, notes, outbox

@@ -9,6 +9,7 @@ import numpy as np
 from edge.frames import Floats, Mask
 from edge.hardware.device import DeviceError
 from edge.hardware.thermapp.wire import HEIGHT, WIDTH
+from edge.recordings.files import replacing
 
 COVER_CURE = "cover the lens and run: edge-rig calibrate --lens-covered"
 _VERSION = 1
@@ -42,10 +43,8 @@ class Cover:
     def save(self, path: Path) -> None:
         if self.good.mean() < 0.95:
             raise DeviceError("does not see an even surface", COVER_CURE)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".new.npz")
-        np.savez(draft, version=_VERSION, counts=self.counts)
-        draft.replace(path)
+        with replacing(path) as file:
+            np.savez(file, version=_VERSION, counts=self.counts)
 
     @classmethod
     def load(cls, path: Path) -> "Cover":

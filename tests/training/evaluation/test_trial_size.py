@@ -1,24 +1,16 @@
-"""edge-rig trial cannot import the gates, so this holds its calculation to them."""
+"""Holds the trial sizes that edge-rig trial advises to the real gate."""
 
 import numpy as np
 import pytest
 
 from edge import trial
 from tests.training.evaluation import made_up
-from training import gates, split, trials
+from training import gates, split
 
 
 def held_out(treatments, each):
     dataset = made_up.trial(trial.LABELS[:treatments], each, days=1, before=0)
     return split.split_samples(dataset.samples, seed=0).test
-
-
-def test_the_planner_has_fits_numbers():
-    assert (split.TEST_SHARE, gates.LUCK, trials.LEAST_PLANTS) == (
-        trial.TEST_SHARE,
-        trial.LUCK,
-        trial.FEWEST_PER_CLASS,
-    )
 
 
 @pytest.mark.parametrize("treatments", range(2, 9))

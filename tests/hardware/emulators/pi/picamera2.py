@@ -1,7 +1,8 @@
 """A stand-in for picamera2. test_picamera_fake.py holds it to the real signatures.
 
 It has a folder of its own so that a child process can find it through PYTHONPATH, and there it
-takes its trouble from the file named by FAKE_PICAMERA2_TROUBLE.
+takes its trouble from the file named by FAKE_PICAMERA2_TROUBLE. It sees the .npy file named by
+FAKE_PICAMERA2_PICTURE, if there is one.
 """
 
 import concurrent.futures
@@ -134,6 +135,8 @@ class Picamera2:
         return metadata | ({"LensPosition": self._lens} if self.has_lens else {})
 
     def _expose(self, metadata):
+        if picture := os.environ.get("FAKE_PICAMERA2_PICTURE"):
+            return np.load(picture, mmap_mode="r")  # mapped, as a camera's buffer is
         red, blue = metadata["ColourGains"]
         light = self.world.light * metadata["ExposureTime"] / 8000
         gains = (light * np.array([blue / 1.6, 1, red / 2.0])) ** (1 / 2.2)

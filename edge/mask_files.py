@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 
 from edge.errors import InputError
-from edge.recordings.scan import Recording
+from edge.recordings.shots import Recording
 from edge.vision.observe import Seen
 from edge.vision.overlay import labels_at
 

@@ -1,0 +1,185 @@
+"""The daemon's memory with its camera processes, its CPU when idle, and a late round's cost.
+
+python -m benchmarks.daemon [memory] [rounds]
+
+The drivers are the real ones. They read a simulated bench from the fake picamera2, which loads no
+libcamera, and from the emulated serial bridge. Linux only.
+"""
+
+import contextlib
+import logging
+import multiprocessing
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from datetime import datetime, timedelta
+from itertools import pairwise
+from pathlib import Path
+from types import SimpleNamespace
+
+import msgspec
+
+from benchmarks.measure import in_child, machine
+from edge.config_file import load_config
+from edge.state_folder import StateFolder
+from edge.store import notes
+from tests.broker import Broker
+
+ROOT = Path(__file__).resolve().parents[1]
+PHOTO_SIZE = 2304, 1296  # the driver's default for a Camera Module 3
+IDLE_S = 1
+_MAPPING = re.compile(r"^\w+-\w+ ([^\n]*).*?^Rss: +(\d+).*?^Anonymous: +(\d+)", re.M | re.S)
+PLANTS, LIVE_DAYS = 120, 16  # a head looks back 14 days
+
+
+def draw_bench(folder, count, columns):
+    import numpy as np
+
+    from edge.simulator.bench import Bench
+    from edge.simulator.camera import Camera, Optics
+    from edge.simulator.design import Design
+
+    camera = Camera(Bench(Design(plants=count)), Optics(photo_size=PHOTO_SIZE))
+    pair = camera.shoot_bench(8, columns)
+    np.save(folder / "photo.npy", pair.photo)
+    return camera.grid(columns), pair.thermal.tolist()
+
+
+def serve_bridge(port, celsius):
+    import numpy as np
+
+    from tests.hardware.emulators.bridge import Bridge
+
+    frame, random = np.array(celsius), np.random.default_rng(0)
+    world = SimpleNamespace(noisy_celsius=lambda *_: random.normal(frame, 0.05))
+    with Bridge(port, world):
+        time.sleep(3600)
+
+
+def resident_mb(pid):
+    """Of a process and its children. A library counts once, and the camera's buffer not at all."""
+    own, files = 0, Counter()
+    for member in [pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]:
+        with contextlib.suppress(OSError):  # it has just ended
+            mappings = _MAPPING.findall(Path(f"/proc/{member}/smaps").read_text())
+            for place, resident, anonymous in mappings:
+                own += int(anonymous)
+                if not place.endswith("photo.npy"):
+                    files[place] = max(files[place], int(resident) - int(anonymous))
+    return (own + files.total()) * 1024 / 1e6
+
+
+def cpu_seconds(pid):
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+
+def memory(folder, broker, count, columns):
+    plants, celsius = in_child(draw_bench, folder, count, columns)
+    bridge = multiprocessing.Process(target=serve_bridge, args=(folder / "port", celsius))
+    bridge.start()
+    settings = {
+        "rig": folder.name,
+        "state_dir": "state",
+        "models": "demo",
+        "schedule": {"start": "00:00", "end": "23:59", "trust_clock": True},
+        "mqtt": {"host": "127.0.0.1", "port": broker.port},
+        "camera": {"type": "picamera2"},
+        "thermal": {"type": "serial", "port": str(folder / "port"), "warm_up_minutes": 0},
+        "plants": plants,
+    }
+    config = folder / "rig.yaml"
+    config.write_bytes(msgspec.json.encode(settings))
+    fakes = {
+        "PYTHONPATH": f"{ROOT / 'tests/hardware/emulators/pi'}:{ROOT}",
+        "FAKE_PICAMERA2_PICTURE": str(folder / "photo.npy"),
+    }
+    state = StateFolder(load_config(config))
+    command = Path(sys.executable).with_name("edge-capture"), "--config", config
+    with contextlib.ExitStack() as held:
+        held.callback(bridge.terminate)
+        db = held.enter_context(contextlib.closing(state.connect()))
+        daemon = held.enter_context(subprocess.Popen(command, env=os.environ | fakes))
+        held.callback(daemon.terminate)
+        peak = 0
+        while not (state.report.exists() and notes.HEALTH.get(db).last_round):
+            if daemon.poll() is not None:
+                sys.exit("The daemon stopped.")
+            peak = max(peak, resident_mb(daemon.pid))
+        time.sleep(5)  # for the outbox to empty
+        before = cpu_seconds(daemon.pid)
+        time.sleep(IDLE_S)
+        idle_ms = 1000 * (cpu_seconds(daemon.pid) - before)
+        print(
+            f"{count} plants: peak {peak:.0f} MB; "
+            f"then {resident_mb(daemon.pid):.0f} MB and {idle_ms:.0f} ms of CPU in {IDLE_S} s"
+        )
+
+
+def round_seconds(folder, port, last_day):
+    """The CPU of the three days up to this one: rounds, verdicts, messages and reports."""
+    from edge.config import Config
+    from edge.daemon import Daemon
+    from edge.hardware.settings import Simulated, SimulatedCamera
+    from edge.mqtt.settings import Mqtt
+    from edge.pipeline import Pipeline
+    from edge.scene import Plant
+    from edge.simulator.design import Design
+    from edge.store.database import DATABASE_NAME
+    from edge.thrift import be_thrifty
+    from tests.fast_clock import FastClock, PowerCut
+    from tests.report.stored import stored_bench
+
+    logging.disable()
+    be_thrifty()
+    design, stored_days = Design(plants=PLANTS), max(last_day - LIVE_DAYS, 1)
+    db = stored_bench(PLANTS, stored_days, folder / DATABASE_NAME)
+    midnight = datetime.combine(design.start, datetime.min.time())
+    # Plants of one age, so that the simulator's own share of the cost is the same.
+    camera = SimulatedCamera(planted=design.start + timedelta(last_day - 7))
+    config = Config(
+        rig=folder.name,
+        state_dir=str(folder),
+        models="demo",
+        mqtt=Mqtt(host="127.0.0.1", port=port),
+        camera=camera,
+        thermal=camera,
+        gantry=Simulated(),
+        plants=tuple(
+            Plant(id=name, reference=n < 8, at=(-10.0 * n - 5, -5.0))
+            for n, name in enumerate(design.ids())
+        ),
+    )
+    clock, spent = FastClock(config, midnight + timedelta(stored_days, hours=6)), []
+    for day in range(last_day - 4, last_day):
+        clock.at(midnight + timedelta(day, hours=23), lambda: spent.append(time.process_time()))
+    clock.at(midnight + timedelta(last_day), clock.cut_power)
+    with contextlib.suppress(PowerCut):
+        Daemon(Pipeline(config, db), clock).run()
+    return [later - earlier for earlier, later in pairwise(spent)]
+
+
+def main(parts):
+    print(f"Simulated, on {machine()}")
+    with contextlib.ExitStack() as held:
+
+        def scratch():
+            return Path(held.enter_context(tempfile.TemporaryDirectory(prefix="rig")))
+
+        broker = Broker(scratch())
+        broker.start()
+        held.callback(broker.stop)
+        for count, columns in ((1, 1), (12, 4), (60, 10)) if "memory" in parts else ():
+            memory(scratch(), broker, count, columns)
+        for day in (7, 20, 170) if "rounds" in parts else ():
+            seconds = statistics.median(in_child(round_seconds, scratch(), broker.port, day))
+            print(f"Day {day}, {PLANTS} plants: {seconds:.2f} s of CPU")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["memory", "rounds"])

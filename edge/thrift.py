@@ -1,0 +1,20 @@
+"""Settings of the whole process that keep the vision code within its memory."""
+
+import ctypes
+import platform
+
+import cv2
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
+_RECYCLED_BYTES = 5 * 2**20  # enough for a photo's file
+
+
+def be_thrifty() -> None:
+    cv2.setNumThreads(1)  # whole shots are spread over the cores instead
+    if platform.libc_ver()[0] != "glibc":
+        return
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_ARENA_MAX, 1)  # a heap for each thread would hoard 15 MB
+    # Left to itself, glibc pages the same blocks in anew for each shot, and then keeps huge ones.
+    mallopt(_M_MMAP_THRESHOLD, _RECYCLED_BYTES)
+    mallopt(_M_TRIM_THRESHOLD, 2 * _RECYCLED_BYTES)
