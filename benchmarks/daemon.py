@@ -25,39 +25,42 @@ from types import SimpleNamespace
 import msgspec
 
 from benchmarks.measure import in_child, machine
-from edge.config_file import load_config
-from edge.state_folder import StateFolder
-from edge.store import notes
-from tests.broker import Broker
+from tests.broker import Broker, until
 
 ROOT = Path(__file__).resolve().parents[1]
-PHOTO_SIZE = 2304, 1296  # the driver's default for a Camera Module 3
-IDLE_S = 1
+FULL, SMALL = (2304, 1296), (640, 360)  # the driver's default for a Camera Module 3, and hardly any
+RIGS = (12, 4, FULL), (60, 10, FULL), (12, None, FULL), (12, None, SMALL)  # plants, columns, photo
+IDLE_S = 60
 _MAPPING = re.compile(r"^\w+-\w+ ([^\n]*).*?^Rss: +(\d+).*?^Anonymous: +(\d+)", re.M | re.S)
 PLANTS, LIVE_DAYS = 120, 16  # a head looks back 14 days
 
 
-def draw_bench(folder, count, columns):
+def draw_bench(folder, count, columns, size):
+    """With no columns, a gantry finds the same plant at every station."""
     import numpy as np
 
+    from edge.scene import Plant
     from edge.simulator.bench import Bench
     from edge.simulator.camera import Camera, Optics
     from edge.simulator.design import Design
 
-    camera = Camera(Bench(Design(plants=count)), Optics(photo_size=PHOTO_SIZE))
-    pair = camera.shoot_bench(8, columns)
+    camera = Camera(Bench(Design(plants=count)), Optics(photo_size=size))
+    pair = camera.shoot_bench(8, columns) if columns else camera.shoot("A01", 8)
     np.save(folder / "photo.npy", pair.photo)
-    return camera.grid(columns), pair.thermal.tolist()
+    np.save(folder / "thermal.npy", pair.thermal)
+    stations = [Plant(id=f"P{n}", at=(-10.0 * n - 5, -5.0)) for n in range(count)]
+    return camera.grid(columns) if columns else stations
 
 
-def serve_bridge(port, celsius):
+def emulate(folder):
     import numpy as np
 
     from tests.hardware.emulators.bridge import Bridge
+    from tests.hardware.emulators.grbl import GrblEmulator
 
-    frame, random = np.array(celsius), np.random.default_rng(0)
+    frame, random = np.load(folder / "thermal.npy"), np.random.default_rng(0)
     world = SimpleNamespace(noisy_celsius=lambda *_: random.normal(frame, 0.05))
-    with Bridge(port, world):
+    with Bridge(folder / "bridge", world), GrblEmulator(folder / "grbl"):
         time.sleep(3600)
 
 
@@ -79,44 +82,54 @@ def cpu_seconds(pid):
     return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
 
-def memory(folder, broker, count, columns):
-    plants, celsius = in_child(draw_bench, folder, count, columns)
-    bridge = multiprocessing.Process(target=serve_bridge, args=(folder / "port", celsius))
-    bridge.start()
+def write_config(folder, port, count, columns, size):
+    gantry = {"type": "grbl", "port": str(folder / "grbl"), "settle_seconds": 0}
     settings = {
         "rig": folder.name,
         "state_dir": "state",
         "models": "demo",
         "schedule": {"start": "00:00", "end": "23:59", "trust_clock": True},
-        "mqtt": {"host": "127.0.0.1", "port": broker.port},
+        "mqtt": {"host": "127.0.0.1", "port": port, "commands": True},
         "camera": {"type": "picamera2"},
-        "thermal": {"type": "serial", "port": str(folder / "port"), "warm_up_minutes": 0},
-        "plants": plants,
+        "thermal": {"type": "serial", "port": str(folder / "bridge"), "warm_up_minutes": 0},
+        "gantry": None if columns else gantry,
+        "plants": in_child(draw_bench, folder, count, columns, size),
     }
-    config = folder / "rig.yaml"
-    config.write_bytes(msgspec.json.encode(settings))
+    (folder / "rig.yaml").write_bytes(msgspec.json.encode(settings))
+    return folder / "rig.yaml"
+
+
+def memory(folder, broker, count, columns, size):
+    """The peak of three rounds, each with its report: the morning's, and two that are asked for."""
+    config = write_config(folder, broker.port, count, columns, size)
     fakes = {
         "PYTHONPATH": f"{ROOT / 'tests/hardware/emulators/pi'}:{ROOT}",
         "FAKE_PICAMERA2_PICTURE": str(folder / "photo.npy"),
     }
-    state = StateFolder(load_config(config))
+    report, grower, peak = folder / "state/report.html", broker.subscribe("none"), 0
     command = Path(sys.executable).with_name("edge-capture"), "--config", config
     with contextlib.ExitStack() as held:
-        held.callback(bridge.terminate)
-        db = held.enter_context(contextlib.closing(state.connect()))
+        devices = multiprocessing.Process(target=emulate, args=(folder,))
+        devices.start()
+        held.callback(devices.terminate)
+        until((folder / "grbl").exists)
         daemon = held.enter_context(subprocess.Popen(command, env=os.environ | fakes))
         held.callback(daemon.terminate)
-        peak = 0
-        while not (state.report.exists() and notes.HEALTH.get(db).last_round):
-            if daemon.poll() is not None:
-                sys.exit("The daemon stopped.")
-            peak = max(peak, resident_mb(daemon.pid))
+        for asked in False, True, True:
+            if asked:
+                report.unlink()
+                grower.publish(f"greenhouse/{folder.name}/command", '{"command": "capture"}')
+            while not report.exists():
+                if daemon.poll() is not None:
+                    sys.exit("The daemon stopped.")
+                peak = max(peak, resident_mb(daemon.pid))
         time.sleep(5)  # for the outbox to empty
         before = cpu_seconds(daemon.pid)
         time.sleep(IDLE_S)
         idle_ms = 1000 * (cpu_seconds(daemon.pid) - before)
         print(
-            f"{count} plants: peak {peak:.0f} MB; "
+            f"{count} plants {'in one view' if columns else 'under a gantry'}, {size}: "
+            f"peak {peak:.0f} MB; "
             f"then {resident_mb(daemon.pid):.0f} MB and {idle_ms:.0f} ms of CPU in {IDLE_S} s"
         )
 
@@ -174,8 +187,8 @@ def main(parts):
         broker = Broker(scratch())
         broker.start()
         held.callback(broker.stop)
-        for count, columns in ((1, 1), (12, 4), (60, 10)) if "memory" in parts else ():
-            memory(scratch(), broker, count, columns)
+        for rig in RIGS if "memory" in parts else ():
+            memory(scratch(), broker, *rig)
         for day in (7, 20, 170) if "rounds" in parts else ():
             seconds = statistics.median(in_child(round_seconds, scratch(), broker.port, day))
             print(f"Day {day}, {PLANTS} plants: {seconds:.2f} s of CPU")

@@ -59,7 +59,8 @@ def milliseconds(segment: Segment, pixels: Pixels) -> float:
 def measure(segment: Segment, data: Path) -> dict[str, str]:
     rows, sets, whole, unseen = {}, [], [], []
     for name, (match, developed) in SETS.items():
-        photos = [photo for _, photo in labelled_photos(data / "masks" / name, match)]
+        full_size = labelled_photos(data / "masks" / name, match, sized=lambda pixels: pixels)
+        photos = [photo for _, photo in full_size]
         sets.append(photos)
         whole.append(mean_iou(segment, photos))
         unseen.append(mean_iou(segment, photos[developed:]))

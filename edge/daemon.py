@@ -22,6 +22,8 @@ from edge.schedule import DAY, last_ended, next_day, retry_at, window
 from edge.state_folder import StateFolder
 from edge.storage import Storage
 from edge.store import evidence, history, notes
+from edge.thrift import give_back_memory
+from edge.vision.segment import load_segmenter
 
 NAP_S = 30  # the longest sleep: the watchdog is fed, and a change of the clock is seen
 CLOCK_PATIENCE_S = 600  # the network usually sets the clock soon after a boot
@@ -175,6 +177,8 @@ class Daemon:
         self._announced, self._health_due = True, 0.0
         self._keep_house()
         renew_report(self._pipeline, self._faults)
+        load_segmenter.cache_clear()
+        give_back_memory()
 
     def _keep_house(self) -> None:
         if self._publisher:

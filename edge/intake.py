@@ -64,6 +64,7 @@ def take_in(
                 evidence.note_skipped(db, folder, _name(recording, path), day, why)
             if shot is days[day][-1]:
                 evidence.mark_taken_in(db, folder, day, fingerprints[day])
+        del prepared  # with its photo, before the next is waited for
         step()
 
 

@@ -44,6 +44,10 @@ class State(Struct, frozen=True, kw_only=True):
     reference: Annotated[bool, Meta(description="Whether this is a reference plant")] = False
     flags: tuple[Flag, ...] = ()
 
+    @property
+    def measured(self) -> bool:
+        return not (self.cover is None and self.canopy_c is None and self.cwsi is None)
+
 
 class Alert(Struct, frozen=True, kw_only=True):
     """A change worth telling someone."""

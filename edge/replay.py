@@ -16,7 +16,8 @@ from edge.vision.agreement import AlignmentPrior
 from edge.vision.observe import Seen, observe_safely
 from edge.vision.photo import photo_side
 
-MAX_THREADS = 4  # each holds a picture, which costs memory
+MAX_THREADS = 4
+SIDES_AT_ONCE = 1800  # each thread holds a photo, so the larger they are the fewer threads run
 
 T = TypeVar("T")
 
@@ -35,7 +36,8 @@ def observe_recording(
         return shot, seen.alignment, work(shot, seen)
 
     shots = deque(shot for shot in recording.shots if roster.plants_in(shot.view))
-    threads = min(cv2.getNumberOfCPUs(), MAX_THREADS)
+    fitting = max(SIDES_AT_ONCE // photo_side(scene.plants, scene), 1)
+    threads = min(cv2.getNumberOfCPUs(), MAX_THREADS, fitting)
     running: deque[Future[tuple[Shot, Alignment | None, T]]] = deque()
     prior = AlignmentPrior()
     be_thrifty()
@@ -47,3 +49,4 @@ def observe_recording(
             shot, alignment, result = running.popleft().result()
             prior.learn(alignment)
             yield shot, result
+            del result  # it may hold a whole photo

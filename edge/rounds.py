@@ -1,7 +1,7 @@
 """One morning's visits to the plants."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from edge.clock import Clock
@@ -14,6 +14,7 @@ from edge.pipeline import Pipeline
 from edge.schedule import visiting_order
 from edge.storage import Storage
 from edge.store import history
+from edge.thrift import give_back_memory
 from edge.vision.agreement import AlignmentPrior
 from edge.vision.observe import observe_safely
 from edge.vision.photo import photo_side
@@ -71,7 +72,7 @@ class Round:
 
     def visit(
         self,
-        views: Iterable[str],
+        views: Sequence[str],
         until: datetime = datetime.max,
         step: Callable[[], None] = lambda: None,
     ) -> None:
@@ -80,10 +81,13 @@ class Round:
             if self._clock.now() >= until:
                 break
             last = self._devices.shoot(view, self._plants[view])
+            if view == views[-1]:  # on a fixed rig, before the one large picture is analysed
+                self._devices.close_camera()
             if self.clock_was_set() or last.taken.date() != self.day:
                 break
             self._failures = Counter({role: self._failures[role] + 1 for role in last.faults})
             self._take(view, last)
+            give_back_memory()
             step()
         self._devices.park()
         if last:

@@ -5,16 +5,21 @@ import platform
 
 import cv2
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from its malloc.h
 _RECYCLED_BYTES = 5 * 2**20  # enough for a photo's file
 
 
 def be_thrifty() -> None:
     cv2.setNumThreads(1)  # whole shots are spread over the cores instead
-    if platform.libc_ver()[0] != "glibc":
-        return
-    mallopt = ctypes.CDLL(None).mallopt
-    mallopt(_M_ARENA_MAX, 1)  # a heap for each thread would hoard 15 MB
-    # Left to itself, glibc pages the same blocks in anew for each shot, and then keeps huge ones.
-    mallopt(_M_MMAP_THRESHOLD, _RECYCLED_BYTES)
-    mallopt(_M_TRIM_THRESHOLD, 2 * _RECYCLED_BYTES)
+    if _GLIBC:
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)  # a heap for each thread would hoard 15 MB
+        # Left alone, it pages the same blocks in anew for each shot, and then keeps huge ones.
+        _GLIBC.mallopt(_M_MMAP_THRESHOLD, _RECYCLED_BYTES)
+        _GLIBC.mallopt(_M_TRIM_THRESHOLD, 2 * _RECYCLED_BYTES)
+
+
+def give_back_memory() -> None:
+    """Before the cameras work again, so that their memory does not come on top of a used heap."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)

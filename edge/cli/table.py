@@ -92,7 +92,7 @@ def _row(state: State, width: int, strip: str) -> str:
 
 def _strip(db: sqlite3.Connection, state: State, first: date) -> str:
     since = max(first, state.date - timedelta(STRIP_DAYS - 1))
-    marks = {day.date: _MARKS[day.stress] for day, _ in history.plant_days(db, state.plant, since)}
+    marks = {day.date: _MARKS[day.stress] for day in history.plant_days(db, state.plant, since)}
     return "".join(
         marks.get(since + timedelta(n), " ") for n in range((state.date - since).days + 1)
     )

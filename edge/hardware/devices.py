@@ -111,6 +111,11 @@ class Devices:
             for station in (plant.at for plant in self._config.plants if plant.at):
                 gantry.machine.check_reach(station)
 
+    def close_camera(self) -> None:
+        """Its process is the largest, and it needs no warming up if it is wanted again."""
+        if camera := self._sensors.get("camera"):
+            camera.close()
+
     def park(self) -> None:
         """Take the cameras home, so that they do not shade the last plant all day."""
         if self._gantry.is_open:

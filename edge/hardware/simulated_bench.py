@@ -48,7 +48,10 @@ class ConfiguredBench(Camera):
         def watering(plant: str, day: int) -> float:
             return THIRSTY_WATER if plant in dry and day >= first_dry_day else 1
 
-        design = Design(plants=count, days=self._day + 1, watering=watering, air_sensor=True)
+        # One floor, as each takes 9 MB.
+        design = Design(
+            plants=count, days=self._day + 1, watering=watering, air_sensor=True, floors=1
+        )
         crowded = any(plant.region for plant in config.plants)
         optics = Optics(photo_size=MANY_POTS_SIZE if crowded else ONE_POT_SIZE)
         super().__init__(Bench(design), optics)

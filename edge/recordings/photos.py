@@ -13,7 +13,7 @@ from edge.errors import InputError
 from edge.frames import Photo, Pixels
 from edge.recordings import jpeg, pictures
 from edge.recordings.files import MEGABYTE, check_size, open_limited
-from edge.vision.masks import shrunk
+from edge.vision.masks import halved, shrunk
 
 MAX_FILE_MB = 200
 MAX_JPEG_MEGAPIXELS = 250
@@ -26,7 +26,7 @@ _JPEG_FLAGS = {
     1: cv2.IMREAD_COLOR,
 }
 _ORIENTATION = 0x0112
-_SPARE_SIDE = 2400  # pixels that were not asked for are kept up to this long side
+_SPARE_SIDE = 1600  # pixels that were not asked for are kept up to this long side
 _LARGE_BYTES = 16 * MEGABYTE
 
 one_large_picture = threading.Lock()  # held while decoding takes more than _LARGE_BYTES
@@ -42,11 +42,9 @@ def decode_photo(data: bytes, long_side: int) -> Photo:
 
 
 def reduced(pixels: Pixels, long_side: int) -> Pixels:
-    """Halved for as long as its long side stays at least `long_side`."""
-    side = max(pixels.shape[:2])
-    while side >= 2 * long_side:
-        side = -(-side // 2)
-    return shrunk(pixels, long_side if side > _SPARE_SIDE else side)
+    """Not much larger than `long_side`, for a picture that its decoder could not reduce enough."""
+    pixels = halved(pixels, long_side)
+    return shrunk(pixels, long_side) if max(pixels.shape) > _SPARE_SIDE else pixels
 
 
 def _decode(stream: BinaryIO, long_side: int) -> Photo:

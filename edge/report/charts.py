@@ -1,10 +1,11 @@
 """The geometry of the page's small charts. The template draws them as SVG."""
 
+import functools
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from edge.verdict import Stress
 
@@ -52,17 +53,26 @@ def line_chart(
         return None
     ticks = _ticks([*series.values(), *guide.values(), *at_least])
 
+    low, scale, across = ticks[0], (BOTTOM - TOP) / (ticks[-1] - ticks[0]), _across(days)
+
     def y(value: float) -> int:
-        return round(BOTTOM - (value - ticks[0]) / (ticks[-1] - ticks[0]) * (BOTTOM - TOP))
+        return round(BOTTOM - (value - low) * scale)
 
     def points(values: Series) -> list[str]:
-        return [f"{days.x(day):g} {y(value)}" for day, value in sorted(values.items())]
+        return [f"{across[day]} {y(value)}" for day, value in sorted(values.items())]
 
     own = points(series)
     dots = "".join(f"M{point}h0" for point in (own if len(own) <= MAX_DOTS else own[-1:]))
     labels = [(y(tick), f"{tick:g}") for tick in ticks]
     guide_path = "M" + " ".join(points(guide)) if guide else ""
     return Chart(title, "M" + " ".join(own), dots, guide_path, guide_name if guide else "", labels)
+
+
+@functools.lru_cache(4)
+def _across(days: Days) -> dict[date, str]:
+    """Nearly every chart on a page has the same days."""
+    every = (days.first + timedelta(n) for n in range((days.last - days.first).days + 1))
+    return {day: f"{days.x(day):g}" for day in every}
 
 
 def _ticks(values: Sequence[float]) -> list[float]:

@@ -65,23 +65,24 @@ class PlantViews:
     def view(self, state: State) -> PlantView:
         plant, in_full = self._plants[state.plant], self._rank[state.plant] < PLANTS_IN_FULL
         since = state.date - timedelta((CHART_DAYS if in_full else BRIEF_CHART_DAYS) - 1)
-        past = list(history.plant_days(self._db, plant.id, since))
-        states = [day for day, _ in past]
+        states = history.plant_days(self._db, plant.id, since)
         days = Days(states[0].date, states[-1].date)
         logged = {day: event for day in self._events.days if (event := self._events.on(plant, day))}
         charted = {day: event for day, event in logged.items() if days.first <= day <= days.last}
         photo, crop = self._thumbnails(state)[0], self._thermal(state)
-        shown = _spread([day for day, seen in past if seen]) if in_full and len(past) > 1 else []
+        shown = (
+            _spread([day for day in states if day.measured]) if in_full and len(states) > 1 else []
+        )
         found = (_warmth(days, states), self._growth(days, states, plant), _weight(days, charted))
         return PlantView(
             state=state,
-            seen=past[-1][1],
+            seen=history.observation(self._db, plant.id, state.date),
             photo=pictures.photo_picture(photo, not in_full) if photo else None,
             thermal=pictures.thermal_picture(crop, self.scale, not in_full) if crop else None,
             thermal_in_degrees=bool(crop and crop.thermal.celsius),
             strip=[(day, self.small_picture(day)) for day in shown],
             days=days,
-            charts=list(filter(None, found)) if len(past) > 1 else [],
+            charts=list(filter(None, found)) if len(states) > 1 else [],
             band=charts.verdict_band(days, ((day.date, day.stress) for day in states)),
             waterings=charts.day_marks(days, (day for day, e in charted.items() if e.water_ml)),
             events=list(logged.items())[: -1 - (EVENTS_LISTED if in_full else 2) : -1],
@@ -99,11 +100,9 @@ class PlantViews:
     def _median_covers(self, references: Sequence[State]) -> dict[tuple[str, date], float]:
         covers: defaultdict[tuple[str, date], list[float]] = defaultdict(list)
         for reference in references:
-            group, since = (
-                self._plants[reference.plant].group,
-                reference.date - timedelta(CHART_DAYS),
-            )
-            for state, _ in history.plant_days(self._db, reference.plant, since):
+            group = self._plants[reference.plant].group
+            since = reference.date - timedelta(CHART_DAYS)
+            for state in history.plant_days(self._db, reference.plant, since):
                 if state.cover is not None:
                     covers[group, state.date].append(100 * state.cover)
         return {key: statistics.median(values) for key, values in covers.items()}

@@ -24,6 +24,7 @@ class Design:
     watering: Watering | None = None  # replaces the treatments
     cool_days: Container[int] = ()  # cool, humid and overcast mornings
     floor_shift_c: float = 0.0  # -12 makes the floor colder than the leaves
+    floors: int = 4  # how many differently stained floors the racks stand on
     same_order: bool = False  # visit the pots along the racks, as a gantry does
     confounded: bool = False  # all get normal water, but each treatment has its own light
     surfaces: bool = False  # a wet and a dry surface ride in the thermal camera's view

@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.frames import Floats, Pixels
 from edge.simulator import calibration as cal
-from edge.simulator.sprites import Bytes, Matrix, Thing, project, sharpest_level
+from edge.simulator.sprites import HEAT_STEPS, Bytes, Matrix, Thing, project, sharpest_level
 
 Size = tuple[int, int]  # width, height
 CORNER_WARMTH_C = 0.3  # the camera's own heat shows towards the corners
@@ -36,13 +36,13 @@ def paint_thermal(
 ) -> tuple[Floats, Bytes]:
     """The true temperatures, as a perfect camera would see them."""
     backdrop = _backdrop(floor.sprite.heats, camera @ floor.to_bench, size, cv2.INTER_NEAREST)
-    canvas = backdrop[..., 0] + np.float32(floor.celsius)
+    canvas = _celsius(backdrop, floor)
     labels = np.zeros(size[::-1], np.uint8)
     for thing in things:
         if seen := project(thing.sprite.heats, camera @ thing.to_bench, size, cv2.INTER_NEAREST):
             box, patch = seen
             solid = _solid(patch, 1)
-            cv2.copyTo(patch[..., 0] + np.float32(thing.celsius), solid, canvas[box])
+            cv2.copyTo(_celsius(patch, thing), solid, canvas[box])
             cv2.copyTo(np.full_like(solid, thing.label), solid, labels[box])
     return canvas, labels
 
@@ -73,6 +73,10 @@ def _backdrop(
 ) -> Any:
     picture, matrix = sharpest_level(levels, to_frame)
     return cv2.warpAffine(picture, matrix, size, flags=interpolation, borderMode=cv2.BORDER_REFLECT)
+
+
+def _celsius(patch: Any, thing: Thing) -> Floats:
+    return np.asarray(patch[..., 0] / np.float32(HEAT_STEPS) + np.float32(thing.celsius))
 
 
 def _solid(patch: Any, alpha_channel: int) -> Any:

@@ -36,7 +36,8 @@ def _concrete(random: np.random.Generator) -> tuple[Any, Any]:
         colour += share[..., None] * (np.array(stain, np.float32) - colour)
         heat += warmth * cv2.blur(share, (9, 9))
     grain = 1 + 0.02 * clouds(random, FLOOR_SHAPE, 9, 3) + 0.025 * clouds(random, FLOOR_SHAPE, 1.3)
-    concrete = cv2.convertScaleAbs(cv2.resize(colour, (width, height)) * grain[..., None])
+    planes = (cv2.resize(plane, (width, height)) * grain for plane in cv2.split(colour))
+    concrete = cv2.merge([cv2.convertScaleAbs(plane) for plane in planes])
     for x, y, size, shade in random.random((700, 4)).tolist():  # crumbs of soil
         dark = 60 + 110 * shade
         centre = int(x * width), int(y * height)

@@ -20,6 +20,8 @@ from edge.simulator.bench import Bench
 from edge.simulator.camera import SURFACES, Camera, Optics, Pair
 from edge.simulator.design import Design
 from edge.simulator.sprites import Bytes
+from edge.simulator.staging import forget_sprites
+from edge.thrift import be_thrifty
 
 TRUTH = "truth"
 JPEG_QUALITY = 88
@@ -28,6 +30,7 @@ DEMO_SEED = 2718  # no shipped model may train on it
 
 def write_demo(folder: Path) -> None:
     write_recording(folder, plants=12, days=9, seed=DEMO_SEED, truth=False)
+    forget_sprites()
 
 
 def write_recording(
@@ -62,6 +65,7 @@ def write_recording(
 
     shots = [(plant, day) for day in range(days) for plant in bench.ids[: 1 if columns else None]]
     rows = []
+    be_thrifty()
     pool = ThreadPoolExecutor(2)
     try:
         for recorded in pool.map(record, shots):

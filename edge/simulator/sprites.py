@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from edge.frames import Floats
 
+HEAT_STEPS = 1000  # to a degree: whole numbers take half the memory
+
 Matrix = NDArray[np.float64]  # 3 x 3, affine
 Bytes = NDArray[np.uint8]
 Box = tuple[slice, slice]
@@ -22,8 +24,9 @@ class Sprite:
         alpha = solid.astype(np.uint8) * 255
         self.height, self.width = alpha.shape
         # Halved copies, so that fine patterns do not alias when seen from far away.
-        self.colours: list[Any] = [np.dstack([np.clip(colour, 0, 255).astype(np.uint8), alpha])]
-        self.heats: list[Any] = [np.dstack([heat, alpha]).astype(np.float32)]
+        self.colours: list[Any] = [np.dstack([colour.clip(0, 255).astype(np.uint8), alpha])]
+        fixed_point = np.rint(heat * HEAT_STEPS).astype(np.int16)
+        self.heats: list[Any] = [np.dstack([fixed_point, alpha])]
         for _ in range(3):
             self.colours.append(cv2.pyrDown(self.colours[-1]))
             self.heats.append(cv2.pyrDown(self.heats[-1]))

@@ -6,7 +6,6 @@ from edge.simulator.props import FLOOR_SHAPE, floor_sprite, pot_sprite, tag_spri
 from edge.simulator.sprites import Thing, placement
 
 POTS_PER_RACK = 30
-FLOOR_KINDS = 4
 PALING = 0.2  # how much redder a starved leaf is
 
 
@@ -16,7 +15,7 @@ def floor_under(bench: Bench, moment: Moment) -> Thing:
     height, width = FLOOR_SHAPE
     mirror_x, mirror_y = random.choice([-1, 1], 2).tolist()
     spot = placement(-random.uniform(340, width - 340), -height / 2)
-    sprite = floor_sprite(bench.design.seed, place // POTS_PER_RACK % FLOOR_KINDS)
+    sprite = floor_sprite(bench.design.seed, place // POTS_PER_RACK % bench.design.floors)
     return Thing(sprite, placement(0, 0, 0, mirror_x, mirror_y) @ spot, moment.floor_c)
 
 
@@ -66,3 +65,9 @@ def neighbours(bench: Bench, plant: str, gap: tuple[float, float]) -> list[tuple
         for side in (-1, 1)
         if 0 <= (other := place + side) < len(bench.placed)
     ]
+
+
+def forget_sprites() -> None:
+    """Free the large ones, for the vision code that runs next in the same process."""
+    floor_sprite.cache_clear()
+    leaf_sprite.cache_clear()

@@ -54,17 +54,19 @@ def observations_on(db: sqlite3.Connection, day: date) -> dict[str, Observation]
     return {plant: _observation(body) for plant, body in rows}
 
 
-def plant_days(
-    db: sqlite3.Connection, plant: str, since: date = date.min
-) -> Iterator[tuple[State, Observation | None]]:
-    """One plant's days, oldest first. There is no observation on a day that it was missed."""
+def observation(db: sqlite3.Connection, plant: str, day: date) -> Observation | None:
+    row = db.execute(
+        "SELECT body FROM observations WHERE day = ? AND plant = ?", (str(day), plant)
+    ).fetchone()
+    return _observation(row[0]) if row else None
+
+
+def plant_days(db: sqlite3.Connection, plant: str, since: date = date.min) -> list[State]:
+    """One plant's states, oldest first."""
     rows = db.execute(
-        """SELECT states.body, observations.body FROM states LEFT JOIN observations
-           USING (day, plant) WHERE plant = ? AND day >= ? ORDER BY day""",
-        (plant, str(since)),
+        "SELECT body FROM states WHERE plant = ? AND day >= ? ORDER BY day", (plant, str(since))
     )
-    for state, observation in rows:
-        yield _state(state), _observation(observation) if observation else None
+    return [_state(body) for (body,) in rows]
 
 
 def pictures(db: sqlite3.Connection, plant: str, day: date) -> tuple[bytes | None, bytes | None]:

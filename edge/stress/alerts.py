@@ -73,8 +73,7 @@ def _known(watch: Watch, state: State, settings: Alerts) -> tuple[Watch, PlantEv
 
 
 def _unknown(watch: Watch, state: State, settings: Alerts) -> tuple[Watch, PlantEvent | None]:
-    measured = any(value is not None for value in (state.cover, state.canopy_c, state.cwsi))
-    if measured and not watch.judged:
+    if state.measured and not watch.judged:
         return Watch(), None  # nothing has been lost: the rig has never had a way to judge it
     since = watch.silent_since or state.date
     due = not watch.silence_told and (state.date - since).days + 1 >= settings.no_data_days

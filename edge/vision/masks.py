@@ -74,6 +74,19 @@ def shrunk(picture: NDArray[Any], long_side: int) -> NDArray[Any]:
     return resized(picture, max(round(width * ratio), 1), max(round(height * ratio), 1))
 
 
+def halved(picture: NDArray[Any], least_side: float) -> NDArray[Any]:
+    """Again and again, for as long as its long side stays at least this."""
+    side = max(picture.shape[:2])
+    while side >= 2 * least_side:
+        side = -(-side // 2)
+    return shrunk(picture, side)
+
+
+def fitted(mask: Mask, shape: tuple[int, ...]) -> Mask:
+    """The mask at another height and width, with smooth edges."""
+    return resized(as_bytes(mask) * np.uint8(255), shape[1], shape[0]) > 127
+
+
 def grown(mask: Mask, pixels: int) -> Mask:
     square = np.ones((2 * pixels + 1, 2 * pixels + 1), np.uint8)
     return cv2.dilate(as_bytes(mask), square).view(bool)

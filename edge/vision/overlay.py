@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.frames import Floats, Mask, Pixels, PlantFrames
-from edge.vision.masks import JUDGED, OTHER, as_bytes, bounds, quantiles, resized
+from edge.vision.masks import JUDGED, OTHER, as_bytes, bounds, fitted, quantiles, resized
 
 Bgr = tuple[int, int, int]
 YELLOW: Bgr = (0, 230, 255)
@@ -14,9 +14,8 @@ CYAN: Bgr = (255, 255, 0)
 
 def outlined(pixels: Pixels, mask: Mask, colour: Bgr = YELLOW, thickness: int = 1) -> Pixels:
     """A copy with the mask's outline drawn on it. A mask of another size is stretched to fit."""
-    height, width = pixels.shape[:2]
-    fitted = resized(as_bytes(mask) * np.uint8(255), width, height) > 127
-    contours, _ = cv2.findContours(as_bytes(fitted), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    inside = as_bytes(fitted(mask, pixels.shape))
+    contours, _ = cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     drawn = pixels.copy()
     cv2.drawContours(drawn, contours, -1, colour, thickness, cv2.LINE_AA)
     return drawn

@@ -15,6 +15,7 @@ from edge.vision.masks import (
     blobs,
     depth,
     distances,
+    fitted,
     grown,
     relative,
     rim,
@@ -57,7 +58,7 @@ def claim(vegetation: Mask, place: Region = WHOLE, bounded: bool = False) -> Cla
         own, mask = small & small_inside, crop & inside
     else:
         own = _own(small, small_inside, bounded)
-        mask = crop & _enlarged(grown(own, 1) & (own | ~small), crop.shape)
+        mask = crop & fitted(grown(own, 1) & (own | ~small), crop.shape)
     if np.count_nonzero(mask) < max(SMALLEST * np.count_nonzero(inside), 12):
         return None
     return Claim(around, mask, touching=bool((grown(own, 1) & small & ~own).any()))
@@ -131,7 +132,3 @@ def _clear_of_rim(labels: NDArray[np.int32], count: int) -> Mask:
 def _centre(weights: Mask | Floats) -> Point:
     moments = cv2.moments(weights.astype(np.float32, copy=False))
     return moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
-
-
-def _enlarged(mask: Mask, shape: tuple[int, ...]) -> Mask:
-    return cv2.resize(as_bytes(mask) * np.uint8(255), shape[1::-1]) > 127

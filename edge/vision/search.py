@@ -3,6 +3,7 @@
 import cmath
 import math
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any
 
 import cv2
@@ -17,6 +18,7 @@ from edge.vision.placement import Points, middle
 
 LARGEST_TURN = 10.5  # degrees either way
 LARGEST_SIDE = 400
+TURNS_AT_ONCE = 4  # each holds up to 2 MB
 PLANT_SIDE = 15  # the fewest pixels across a lone plant at which its shape still counts
 CONTEXT_WEIGHT = 0.4  # of a pot's or rack's edge against a leaf's; they lie at another depth
 MASK_EDGE = 25.0  # the faintest slope that counts in a mask of 0 and 255
@@ -56,13 +58,23 @@ NARROW_LENS = Range(narrowest=0.125, widest=0.45, offset=0.35, side=LARGEST_SIDE
 def search(pixels: Pixels, leaves: Mask, thermal: Floats, limits: Range) -> list[Alignment]:
     """The best alignment at each zoom, best first."""
     photo = _photo_directions(pixels, leaves, limits.side)
+    thermal, turns = shrunk(thermal, 2 * limits.side), limits.turns()
+    groups = (turns[n : n + TURNS_AT_ONCE] for n in range(0, len(turns), TURNS_AT_ONCE))
+    by_zoom = zip(*(_at_each_zoom(photo, thermal, limits, group) for group in groups), strict=True)
+    best = (max(found, key=itemgetter(0)) for found in by_zoom)
+    return [alignment for _, alignment in sorted(best, key=itemgetter(0), reverse=True)]
+
+
+def _at_each_zoom(
+    photo: Points, thermal: Floats, limits: Range, turns: list[float]
+) -> list[tuple[float, Alignment]]:
+    """The best score and alignment among these turns."""
     height, width = photo.shape
     canvas = (
         cv2.getOptimalDFTSize(round(height * (1 + 1.1 * limits.offset))),
         cv2.getOptimalDFTSize(round(width * (1 + 1.1 * limits.offset))),
     )
-    turned = {degrees: _spectra(_turned(photo, degrees, canvas)) for degrees in limits.turns()}
-    thermal = shrunk(thermal, 2 * limits.side)
+    turned = {degrees: _spectra(_turned(photo, degrees, canvas)) for degrees in turns}
 
     found = []
     for share in limits.widths():
@@ -73,12 +85,12 @@ def search(pixels: Pixels, leaves: Mask, thermal: Floats, limits: Range) -> list
         reach = limits.offset * max(share, 1)
         score, shift, degrees = max(
             ((*_peak(turned[d], spectra, reach * width, reach * height), d) for d in turned),
-            key=lambda peak: peak[0],
+            key=itemgetter(0),
         )
         offset = (shift + off_centre) * cmath.rect(1, math.radians(degrees))
         x, y = 0.5 + offset.real / width, 0.5 + offset.imag / height
         found.append((score, Alignment(x=x, y=y, width=size / width, degrees=degrees)))
-    return [alignment for _, alignment in sorted(found, key=lambda entry: -entry[0])]
+    return found
 
 
 def _directions(picture: NDArray[Any]) -> Points:

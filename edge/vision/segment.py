@@ -19,7 +19,10 @@ SHIPPED_MODEL = Path(__file__).parents[1] / "assets" / "segmenter.tflite"
 _FORMAT = b"edge-capture segmenter 1"  # the number changes whenever `network_input` does
 _LARGEST_FILE = 32 * 2**20
 _STRIDE = 32  # the network halves the picture five times
-_SMALLEST_AREA, _LARGEST_AREA = 192 * 192, 512 * 384  # the largest takes 33 MB to run
+_SMALLEST_AREA, _LARGEST_AREA = (
+    192 * 192,
+    416 * 320,
+)  # a larger one costs more and finds no more
 _LONGEST_SIDE = 2048
 _LEVELS_PER_SCORE = 8
 _LARGEST_GAIN = 4
@@ -81,5 +84,8 @@ def at_working_size(pixels: Pixels) -> Pixels:
     height, width = pixels.shape[:2]
     area = height * width
     scale = math.sqrt(min(max(area, _SMALLEST_AREA), _LARGEST_AREA) / area)
-    width, height = (min(math.ceil(side * scale), _LONGEST_SIDE) for side in (width, height))
+    step = _STRIDE if scale < 1 else 1  # so that nothing is spent on padding
+    width, height = (
+        min(max(round(side * scale / step), 1) * step, _LONGEST_SIDE) for side in (width, height)
+    )
     return resized(pixels, width, height)

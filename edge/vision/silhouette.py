@@ -15,6 +15,7 @@ from edge.vision.masks import (
     as_bytes,
     blobs,
     depth,
+    fitted,
     grown,
     median,
     quantiles,
@@ -59,7 +60,7 @@ def find_silhouette(values: Floats, place: Region) -> Claim | None:
     if best is None:
         return None
     leaves = _without_soil(best.mask, small)
-    mask = resized(as_bytes(leaves) * np.uint8(255), crop.shape[1], crop.shape[0]) > 127
+    mask = fitted(leaves, crop.shape)
     return Claim(around, mask, best.touching)
 
 

@@ -9,12 +9,13 @@ from edge.frames import Floats, Mask
 from edge.scene import WHOLE, Alignment, Plant, Region
 from edge.vision.align import GOOD_ENOUGH, Fit, Pair, align
 from edge.vision.edges import ThermalEdges
-from edge.vision.masks import JUDGED, Window, corner, rim, window
+from edge.vision.masks import JUDGED, Window, corner, fitted, halved, rim, window
 from edge.vision.ownership import Claim
 from edge.vision.photo import PhotoPlants
 from edge.vision.placement import Placement, Shape
 from edge.vision.silhouette import find_silhouette
 
+ALIGNED_SIDE = 600  # the fewest photo pixels across the thermal frame that are kept for it
 CUT_OFF = 0.97  # a plant is cut off if the thermal frame holds less of it than this
 LEAST_IN_FRAME = 0.25
 CLOSED_CANOPY = 0.9  # leaves that fill this much of a calibrated thermal frame need no outline
@@ -49,7 +50,7 @@ def through_photo(
     if not claims:
         return ThermalPlants([Located()] * len(photo.claims))
     edges, shapes = ThermalEdges(values), (photo.labels.shape, values.shape)
-    fit = align(photo.pixels, photo.labels == JUDGED, edges, calibrated or prior, len(claims))
+    fit = _align_whole(photo, edges, calibrated or prior, len(claims))
     placement = fit.placement
     if not fit.good:
         if not (calibrated and _is_all_leaf(photo, calibrated, values.shape)):
@@ -71,6 +72,19 @@ def through_photo(
         placement.carry(photo.labels > 0, values.shape),
         placement.alignment(*shapes),
     )
+
+
+def _align_whole(
+    photo: PhotoPlants, edges: ThermalEdges, prior: Alignment | None, plants: int
+) -> Fit:
+    """A whole bench is lined up at a size that a thermal frame can match."""
+    side = ALIGNED_SIDE / min(prior.width if prior else 1, 1)
+    pixels, leaves = halved(photo.pixels, side), photo.labels == JUDGED
+    if pixels is photo.pixels:
+        return align(pixels, leaves, edges, prior, plants)
+    fit = align(pixels, fitted(leaves, pixels.shape), edges, prior, plants)
+    found = fit.placement.alignment(pixels.shape, edges.shape)
+    return replace(fit, placement=Placement.of(found, leaves.shape, edges.shape))
 
 
 def alone(

@@ -85,6 +85,6 @@ def test_a_child_that_hangs_does_not_outlive_a_killed_parent(trouble, tmp_path):
 
 @pytest.mark.parametrize("driver", ["picamera", "serial_thermal", "thermapp.camera"])
 def test_children_stay_lean(driver):
-    script = f"import sys, edge.hardware.child, edge.hardware.{driver}; print(*sys.modules)"
+    script = f"import sys, edge.hardware.child_main, edge.hardware.{driver}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
     assert not {b"cv2", b"yaml", b"sqlite3", b"click", b"edge.config"} & set(loaded.split())

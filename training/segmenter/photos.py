@@ -1,6 +1,6 @@
 """Reads a folder of photos and their masks: images/NAME.jpg beside masks/NAME.png."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -8,18 +8,20 @@ import cv2
 import numpy as np
 
 from edge.errors import InputError
-from edge.frames import Mask, Photo
+from edge.frames import Mask, Photo, Pixels
 from edge.recordings.photos import read_photo
 from edge.vision.segment import at_working_size
 from training.segmenter.render.textures import Field
 
-MOST_PHOTOS = 5000  # all are held in memory, at up to 1.2 MB each
+MOST_PHOTOS = 5000  # all are held in memory, at up to 0.6 MB each
 _SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff"}
 _LONG_SIDE = 640
 
 
-def labelled_photos(folder: Path, match: str = "*") -> Iterator[tuple[str, Field]]:
-    """Each photo's name, and its blue, green, red and vegetation at the network's size."""
+def labelled_photos(
+    folder: Path, match: str = "*", sized: Callable[[Pixels], Pixels] = at_working_size
+) -> Iterator[tuple[str, Field]]:
+    """Each photo's name, and its blue, green, red and vegetation at the size `sized` gives."""
     images = _pictures(folder / "images", match)
     if not images:
         raise InputError(f"{folder / 'images'} holds no photo whose name matches {match}")
@@ -35,7 +37,7 @@ def labelled_photos(folder: Path, match: str = "*") -> Iterator[tuple[str, Field
         )
     for name, path in images.items():
         photo = _read(path, _LONG_SIDE)
-        pixels = at_working_size(photo.pixels)
+        pixels = sized(photo.pixels)
         mask = _read_mask(masks[name], photo.full_size).astype(np.uint8) * 255
         share = cv2.resize(mask, pixels.shape[1::-1], interpolation=cv2.INTER_AREA)
         yield name, np.dstack([pixels, share])

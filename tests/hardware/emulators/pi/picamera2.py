@@ -136,7 +136,10 @@ class Picamera2:
 
     def _expose(self, metadata):
         if picture := os.environ.get("FAKE_PICAMERA2_PICTURE"):
-            return np.load(picture, mmap_mode="r")  # mapped, as a camera's buffer is
+            buffer = np.load(picture, mmap_mode="r+")  # mapped, as a camera's is
+            top = buffer[:8, :64]  # no live camera repeats itself
+            top[:] = np.frombuffer(os.urandom(top.size), np.uint8).reshape(top.shape)
+            return buffer
         red, blue = metadata["ColourGains"]
         light = self.world.light * metadata["ExposureTime"] / 8000
         gains = (light * np.array([blue / 1.6, 1, red / 2.0])) ** (1 / 2.2)
