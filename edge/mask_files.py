@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 
 from edge.errors import InputError
+from edge.recordings.photos import one_large_picture
 from edge.recordings.shots import Recording
 from edge.vision.observe import Seen
 from edge.vision.overlay import labels_at
@@ -35,4 +36,6 @@ def plan_masks(recordings: Sequence[Recording], out: Path) -> dict[Path, Path]:
 def write_mask(path: Path, seen: Seen) -> None:
     if seen.labels is not None and seen.full_size is not None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(cv2.imencode(".png", labels_at(seen.labels, seen.full_size))[1].tobytes())
+        with one_large_picture:
+            png = cv2.imencode(".png", labels_at(seen.labels, seen.full_size))[1]
+        path.write_bytes(png.tobytes())

@@ -1,6 +1,7 @@
 """Labelled plant-days. Measures stay in memory and frames on disk."""
 
 import hashlib
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
@@ -68,7 +69,9 @@ class Dataset:
 
     def history(self, sample: Sample, days: int) -> list[Sample]:
         """The plant's samples from the last days, ending with this one."""
-        return [s for s in self.by_plant[sample.plant] if 0 <= (sample.day - s.day).days < days]
+        own = self.by_plant[sample.plant]
+        end = bisect_right(own, sample.day, key=lambda s: s.day)
+        return [s for s in own[max(end - days, 0) : end] if (sample.day - s.day).days < days]
 
 
 def days_since_first(

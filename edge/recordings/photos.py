@@ -29,7 +29,7 @@ _ORIENTATION = 0x0112
 _SPARE_SIDE = 1600  # pixels that were not asked for are kept up to this long side
 _LARGE_BYTES = 16 * MEGABYTE
 
-one_large_picture = threading.Lock()  # held while decoding takes more than _LARGE_BYTES
+one_large_picture = threading.Lock()  # held by any work that takes more than _LARGE_BYTES
 
 
 def read_photo(path: Path, long_side: int) -> Photo:

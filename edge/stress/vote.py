@@ -1,7 +1,7 @@
 """The rolling vote: from each day's ballots to a verdict."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from msgspec import Struct
 
@@ -27,8 +27,7 @@ def vote(manifest: Manifest, ballots: Mapping[date, Ballot], day: date, window: 
     silences = list(dict.fromkeys(today.silent.values()))
     if not today.shares:
         return Verdict(stress="unknown", reason="; ".join(silences) or "the models saw no picture")
-    ages = {(day - when).days: ballot for when, ballot in sorted(ballots.items())}
-    cast = {age: ballot for age, ballot in ages.items() if 0 <= age < window and ballot.shares}
+    cast = _cast(ballots, day, window)
     votes = _tally(manifest, manifest.models, cast)
     won = manifest.classes[winner(votes)]
     return Verdict(
@@ -42,13 +41,26 @@ def vote(manifest: Manifest, ballots: Mapping[date, Ballot], day: date, window: 
     )
 
 
+def winning_class(
+    manifest: Manifest, ballots: Mapping[date, Ballot], day: date, window: int
+) -> int | None:
+    """The class that `vote` names, without the work of putting it into words."""
+    cast = _cast(ballots, day, window)
+    return winner(_tally(manifest, manifest.models, cast)) if 0 in cast else None
+
+
 def winner(shares: Sequence[float]) -> int:
     """A tie goes to the more stressed class: a needless look costs less than a dry plant."""
     return max(range(len(shares)), key=lambda index: (shares[index], index))
 
 
+def _cast(ballots: Mapping[date, Ballot], day: date, window: int) -> dict[int, Ballot]:
+    """The window's ballots that hold a vote, by their age in days, oldest first."""
+    by_age = ((age, ballots.get(day - timedelta(age))) for age in reversed(range(window)))
+    return {age: ballot for age, ballot in by_age if ballot and ballot.shares}
+
+
 def _tally(manifest: Manifest, models: Sequence[Model], cast: Mapping[int, Ballot]) -> list[float]:
-    """`cast` holds the ballots by their age in days."""
     votes = [0.0] * len(manifest.classes)
     for age, ballot in cast.items():
         said = [(each, ballot.shares[each.name]) for each in models if each.name in ballot.shares]

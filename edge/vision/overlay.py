@@ -1,5 +1,7 @@
 """Pictures for people: outlines, false colour and thumbnails."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -24,11 +26,12 @@ def outlined(pixels: Pixels, mask: Mask, colour: Bgr = YELLOW, thickness: int = 
 def labels_at(labels: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
     """The picture of labels at another width and height, with smooth edges."""
 
-    def stretched(mask: Mask) -> Mask:
-        return cv2.resize(as_bytes(mask) * np.uint8(255), size, interpolation=cv2.INTER_CUBIC) > 127
+    def stretched(mask: Mask, label: int) -> NDArray[Any]:
+        large = cv2.resize(as_bytes(mask) * np.uint8(255), size, interpolation=cv2.INTER_CUBIC)
+        return cv2.threshold(large, 127, label, cv2.THRESH_BINARY, dst=large)[1]
 
-    enlarged = as_bytes(stretched(labels > 0)) * np.uint8(OTHER)
-    np.copyto(enlarged, JUDGED, where=stretched(labels == JUDGED))
+    enlarged = stretched(labels > 0, OTHER)
+    np.maximum(enlarged, stretched(labels == JUDGED, JUDGED), out=enlarged)
     return enlarged
 
 

@@ -38,6 +38,18 @@ def test_the_cheapest_reduction_that_is_large_enough(form, long_side, height):
     assert decode_photo(saved(picture(100, 641), form), long_side).pixels.shape[0] == height
 
 
+@pytest.mark.parametrize("form", ["JPEG", "PNG"])
+@pytest.mark.parametrize(("long_side", "width"), [(100, 188), (1400, 1500), (1700, 1700)])
+def test_a_picture_is_never_much_larger_than_was_asked(form, long_side, width):
+    photo = decode_photo(saved(picture(3000, 60), form), long_side)
+    assert (photo.pixels.shape[1], photo.full_size) == (width, (3000, 60))
+
+
+def test_a_colour_that_is_marked_transparent_becomes_black():
+    keyed = saved(Image.new("RGB", (64, 48), (0, 255, 0)), "PNG", transparency=(0, 255, 0))
+    assert not decode_photo(keyed, 64).pixels.any()
+
+
 @pytest.mark.parametrize(
     ("mode", "form"), [("L", "JPEG"), ("CMYK", "JPEG"), ("P", "PNG"), ("LA", "PNG"), ("RGB", "BMP")]
 )

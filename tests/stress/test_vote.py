@@ -2,10 +2,12 @@ from datetime import date, timedelta
 
 import msgspec
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from edge.stress.bundle_files import DEMO_BUNDLE, load_bundle
-from edge.stress.vote import Ballot, vote
+from edge.stress.vote import Ballot, vote, winning_class
 
 TODAY = date(2026, 9, 20)
 
@@ -85,3 +87,15 @@ def test_one_doubtful_day_does_not_turn_the_soft_vote():
 def test_a_ballot_survives_storage():
     ballot = ballots("B-")[TODAY]
     assert msgspec.json.decode(msgspec.json.encode(ballot), type=Ballot) == ballot
+
+
+DAYS = st.lists(st.text("ABCD-", min_size=2, max_size=2), min_size=1, max_size=12)
+
+
+@given(st.sampled_from([HARD, SOFT]), DAYS, DAYS, st.integers(1, 9))
+def test_only_the_window_counts_and_no_ballot_today_is_unknown(rules, earlier, days, window):
+    verdict = vote(rules, ballots(*earlier, *days), TODAY, min(window, len(days)))
+    assert verdict == vote(rules, ballots(*days[-window:]), TODAY, window)
+    assert (verdict.stress == "unknown") == (days[-1] == "--")
+    won = winning_class(rules, ballots(*days), TODAY, window)
+    assert verdict.label == (None if won is None else rules.labels[won])

@@ -4,6 +4,7 @@ import cv2
 import msgspec
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 
 from edge.observation import Observation
 from edge.scene import Alignment, Plant, Scene
@@ -164,6 +165,13 @@ def test_a_bench_in_one_view():
     assert (
         "place in the thermal frame is unknown" in unplaced.sightings[0].observation.thermal_problem
     )
+
+
+def test_a_large_photo_of_a_bench_is_lined_up_where_the_cameras_are():
+    rig = camera(Optics(photo_size=(1600, 1200)))
+    pair = rig.shoot_bench(12, columns=4)
+    seen = observe(pair.capture, rig.grid(columns=4), Scene())
+    assert astuple(seen.alignment)[:3] == pytest.approx(astuple(pair.alignment)[:3], abs=0.004)
 
 
 def test_small_plants_are_decoded_larger_within_a_bound():

@@ -39,13 +39,16 @@ def _nearest_class(
         if (value := measure(seen)) is not None:
             readings[seen.day][label].append(value)
 
+    means = {
+        day: {label: fmean(values) for label, values in by_class.items()}
+        for day, by_class in readings.items()
+        if len(by_class) > 1
+    }
     # Offsets from the same day's class means, so that a missed day does not bring in the weather.
     offsets = {
-        (seen.plant, seen.day): {
-            label: value - fmean(values) for label, values in readings[seen.day].items()
-        }
+        (seen.plant, seen.day): {label: value - mean for label, mean in means[seen.day].items()}
         for seen in test
-        if (value := measure(seen)) is not None and len(readings[seen.day]) > 1
+        if (value := measure(seen)) is not None and seen.day in means
     }
 
     def guess(seen: Observation) -> int | None:

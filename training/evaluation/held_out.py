@@ -1,7 +1,7 @@
 """The evaluation of one bundle on plants that it has never seen."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from edge.config import DEFAULT_RIG, Config
 from edge.errors import InputError
@@ -16,6 +16,7 @@ from training.evaluation.results import Evaluation, Table
 from training.split import Split
 
 VOTE_DAYS = Config(rig=DEFAULT_RIG).vote_days
+BASELINE_FOLDS = 20
 
 
 def evaluate(
@@ -83,21 +84,25 @@ def _vote_days(samples: Collection[Sample]) -> tuple[int, ...]:
 
 
 def _baselines(split: Split) -> dict[str, Guesses]:
-    """Class means come from the training plants; in a new recording, from all the other plants."""
-    tested: dict[tuple[int, str], list[Sample]] = defaultdict(list)
-    for sample in split.test:
-        tested[sample.morning[0], sample.plant].append(sample)
-    learned = split.train + split.validation
     found: dict[str, dict[Sample, int]] = defaultdict(dict)
-    for (recording, _), samples in tested.items():
-        if all(sample.observation.canopy_c is None for sample in samples):
-            pool = []
-        else:
-            pool = [s for s in learned if s.morning[0] == recording] or [
-                s for s in split.test if s.morning[0] == recording and s.unit != samples[0].unit
-            ]
-        known = [(sample.observation, sample.treatment) for sample in pool]
+    for others, samples in _with_others(split):
+        known = [(sample.observation, sample.treatment) for sample in others]
         for name, each in temperature_baselines(known, [s.observation for s in samples]).items():
             for sample, guess in zip(samples, each, strict=True):
                 found[name][sample] = UNKNOWN if guess is None else guess
     return {name: each for name, each in found.items() if set(each.values()) != {UNKNOWN}}
+
+
+def _with_others(split: Split) -> Iterator[tuple[list[Sample], list[Sample]]]:
+    """The samples that give the class means, and the test samples that are held against them.
+
+    The means come from the training plants or, in a new recording, from its other folds.
+    """
+    for recording in sorted({sample.morning[0] for sample in split.test}):
+        test = [sample for sample in split.test if sample.morning[0] == recording]
+        if learned := [s for s in split.train + split.validation if s.morning[0] == recording]:
+            yield learned, test
+            continue
+        units = sorted({sample.unit for sample in test})
+        for held in (set(units[n::BASELINE_FOLDS]) for n in range(min(BASELINE_FOLDS, len(units)))):
+            yield [s for s in test if s.unit not in held], [s for s in test if s.unit in held]

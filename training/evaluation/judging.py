@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from edge.frames import PlantFrames
 from edge.stress.bundle import Bundle
 from edge.stress.manifest import Manifest
-from edge.stress.vote import Ballot, vote
+from edge.stress.vote import Ballot, vote, winning_class
 from edge.verdict import Verdict
 from training.dataset import Dataset, Sample
 from training.evaluation.metrics import UNKNOWN
@@ -37,18 +37,22 @@ def judge(
 
 def verdicts(manifest: Manifest, ballots: Ballots, days: int) -> dict[Sample, Verdict]:
     """Each sample's verdict, from a vote over the last days."""
-    by_plant: dict[str, dict[date, Ballot]] = defaultdict(dict)
-    for sample, ballot in ballots.items():
-        by_plant[sample.plant][sample.day] = ballot
+    by_plant = _by_plant(ballots)
     return {sample: vote(manifest, by_plant[sample.plant], sample.day, days) for sample in ballots}
 
 
 def guesses(manifest: Manifest, ballots: Ballots, days: int) -> dict[Sample, int]:
     """The class that each sample's verdict names, or UNKNOWN."""
-    return {
-        sample: UNKNOWN if verdict.label is None else manifest.labels.index(verdict.label)
-        for sample, verdict in verdicts(manifest, ballots, days).items()
-    }
+    by_plant = _by_plant(ballots)
+    won = {s: winning_class(manifest, by_plant[s.plant], s.day, days) for s in ballots}
+    return {sample: UNKNOWN if index is None else index for sample, index in won.items()}
+
+
+def _by_plant(ballots: Ballots) -> dict[str, dict[date, Ballot]]:
+    by_plant: dict[str, dict[date, Ballot]] = defaultdict(dict)
+    for sample, ballot in ballots.items():
+        by_plant[sample.plant][sample.day] = ballot
+    return by_plant
 
 
 def only(manifest: Manifest, ballots: Ballots, names: Collection[str]) -> tuple[Manifest, Ballots]:
