@@ -6,7 +6,7 @@ NEWEST := build/newest
 PEERS := build/peers
 EDGE_TESTS := --ignore tests/training --ignore tests/test_manual.py
 
-.PHONY: demo test lint test-bookworm test-newest demo-bundle bench scale season delivery arm \
+.PHONY: demo test lint test-bookworm test-newest demo-bundle bench scale daemon season delivery arm \
 	home-assistant test-installer schemas segmenter
 
 demo: $(VENV)/.edge
@@ -39,7 +39,7 @@ scale: $(VENV)/.all
 season: $(VENV)/.all
 	unshare -rm $(BIN)/python -m benchmarks.season
 
-delivery arm: $(VENV)/.all
+daemon delivery arm: $(VENV)/.all
 	$(BIN)/python -m benchmarks.$@
 
 home-assistant: $(VENV)/.all

@@ -14,7 +14,6 @@ import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from datetime import datetime, timedelta
@@ -24,7 +23,7 @@ from types import SimpleNamespace
 
 import msgspec
 
-from benchmarks.measure import in_child, machine
+from benchmarks.measure import in_child, machine, scratch_folder
 from tests.broker import Broker, until
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -182,7 +181,7 @@ def main(parts):
     with contextlib.ExitStack() as held:
 
         def scratch():
-            return Path(held.enter_context(tempfile.TemporaryDirectory(prefix="rig")))
+            return held.enter_context(scratch_folder())
 
         broker = Broker(scratch())
         broker.start()

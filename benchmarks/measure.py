@@ -1,5 +1,6 @@
 """Times a whole command, and finds its peak memory."""
 
+import contextlib
 import os
 import platform
 import subprocess
@@ -39,6 +40,12 @@ def ours(name, *arguments, codes=(0,)):
 def in_child(function, *arguments):
     with ProcessPoolExecutor(1) as child:
         return child.submit(function, *arguments).result()
+
+
+@contextlib.contextmanager
+def scratch_folder():
+    with tempfile.TemporaryDirectory(prefix="rig") as folder:
+        yield Path(folder)
 
 
 def machine():

@@ -1,20 +1,26 @@
 """Every command on a small and a large simulated input, and refusals under a memory cap.
 
-python -m benchmarks.scale [--train]
+python -m benchmarks.scale [--train] [small] [usual] [days] [plants] [files]
 
 Frames are small (320x240 photos, 160x120 thermal), so that costs that grow with the number of
-plants, days or files stand out. --train adds fit and evaluate.
+plants, days or files stand out. --train adds fit and evaluate. With no shape named, all run, for
+about half an hour.
 """
 
 import argparse
 import contextlib
 import sys
-import tempfile
 from pathlib import Path
 
-from benchmarks.measure import in_child, machine, measure, ours
+from benchmarks.measure import in_child, machine, measure, ours, scratch_folder
 
-SHAPES = {"small": (24, 7), "many days": (24, 170), "many plants": (1200, 4)}
+SHAPES = {  # plants, days
+    "small": (24, 7),
+    "usual": (120, 17),
+    "days": (24, 170),
+    "plants": (1200, 7),
+    "files": (150, 170),
+}
 CAP_BYTES = 1_000_000_000  # of address space, which libraries reserve far more of than they use
 
 
@@ -27,13 +33,14 @@ def write(folder, plants, days):
 
 
 def show(name, run, units=None):
-    each = f"{run.seconds / units * 1000:7.2f} ms a plant-day" if units else ""
+    each = f"{run.cpu_seconds / units * 1000:7.2f} ms of CPU a plant-day" if units else ""
     print(f"  {name:22} {run.seconds:7.2f} s {run.peak_mb:5.0f} MB {each}", flush=True)
 
 
-def bench(scratch, port, plants, days):
+def bench(scratch, port, plants, days, *, train):
     frames, config, units = scratch / "frames", scratch / "rig.yaml", plants * days
-    in_child(write, frames, plants, days)
+    script = f"from benchmarks.scale import *; write(Path({str(frames)!r}), {plants}, {days})"
+    show("simulate", measure(sys.executable, "-c", script), units)
     config.write_text(
         f"rig: {scratch.name}\nstate_dir: state\nmqtt: {{host: 127.0.0.1, port: {port}}}\n"
     )
@@ -43,9 +50,13 @@ def bench(scratch, port, plants, days):
     show("take in and publish", ours("edge-capture", *judge, *rig), units)
     show("the same again", ours("edge-capture", *judge, *rig), units)
     show("report", ours("edge-rig", "report", scratch / "report.html", *rig), units)
-    print(f"  {'':22} {(scratch / 'report.html').stat().st_size / 1e6:7.1f} MB of HTML")
     show("export", ours("edge-rig", "export", scratch / "days.csv", *rig), units)
     show("status", ours("edge-rig", "status", *rig))
+    if train:
+        out = "--out", scratch / "out"
+        show("evaluate", ours("edge-train", "evaluate", *judge[:2], "--new-plants", *out), units)
+        # A short trial may well fail a gate, after the same work.
+        show("fit", ours("edge-train", "fit", frames, *out, codes=(0, 4)), units)
 
 
 def write_oversized(folder):
@@ -76,41 +87,27 @@ def refusals(folder):
         print(f"    {run.output.strip().replace(str(folder), '')}")
 
 
-def training(scratch, plants, days, *, fit):
-    trial, bundle, units = scratch / "trial", scratch / "bundle", plants * days
-    size = f"--plants={plants}", f"--days={days}"
-    show("simulate", ours("edge-train", "simulate", trial, *size), units)
-    if fit:
-        show("fit", ours("edge-train", "fit", trial, "--out", bundle), units)
-        scored = ours("edge-train", "evaluate", trial, "--models", bundle, "--out", scratch / "e")
-        show("evaluate", scored, units)
-
-
 def main():
     from tests.broker import Broker
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--train", action="store_true")
+    parser.add_argument("shapes", nargs="*", default=list(SHAPES))
     options = parser.parse_args()
     print(f"Simulated, on {machine()}")
-    with contextlib.ExitStack() as held:
-
-        def scratch():
-            return Path(held.enter_context(tempfile.TemporaryDirectory(prefix="rig")))
-
-        for name in ("edge-capture", "edge-rig", "edge-train"):
-            show(f"{name} --help", ours(name, "--help"))
+    for name in ("edge-capture", "edge-rig", "edge-train"):
+        show(f"{name} --help", ours(name, "--help"))
+    with scratch_folder() as scratch:
         print("Refusals")
-        refusals(scratch())
-        broker = Broker(scratch())
-        broker.start()
-        held.callback(broker.stop)
-        for name, (plants, days) in SHAPES.items():
-            print(f"{name}: {plants} plants, {days} days")
-            bench(scratch(), broker.port, plants, days)
-        for plants, days in (40, 10), (120, 17):
-            print(f"trial: {plants} plants, {days} days")
-            training(scratch(), plants, days, fit=options.train)
+        refusals(scratch)
+    for name in options.shapes:
+        plants, days = SHAPES[name]
+        print(f"{name}: {plants} plants, {days} days, {2 * plants * days} files")
+        with scratch_folder() as scratch, contextlib.ExitStack() as held:
+            broker = Broker(scratch).start()
+            held.callback(broker.stop)
+            # Training keeps every frame unpacked: for the most files, that is 12 GB.
+            bench(scratch, broker.port, plants, days, train=options.train and name != "files")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ def load_shot(shot: Shot, scene: Scene, long_side: int) -> Capture:
             thermal, _, photo = read_thermal(shot.thermal, scene.thermal_unit, long_side)
         except InputError as error:
             thermal_problem = f"the thermal file cannot be used: {error}"
-    if shot.photo and shot.photo != shot.thermal:
+    if shot.photo and shot.photo_name != shot.thermal_name:
         try:
             photo = read_photo(shot.photo, long_side)
         except InputError as error:

@@ -1,7 +1,9 @@
 """Finding the shots in a folder, from names and headers. No pixel is decoded."""
 
+import contextlib
+import itertools
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, time
 from pathlib import Path
@@ -14,10 +16,12 @@ from edge.recordings.names import OUR_NAME, Name, read_name
 from edge.recordings.pairing import Frame, make_shots
 from edge.recordings.pattern import Pattern
 from edge.recordings.shots import DatedBy, Recording, Shot, Skipped
-from edge.recordings.sidecar import SIDECAR_ENDING
+from edge.recordings.sidecar import SIDECAR_ENDING, sidecar_of
 from edge.recordings.units import parse_unit
 from edge.recordings.walk import walk
 from edge.scene import BENCH_VIEW, Scene
+
+Listing = Iterable[tuple[str, list[str]]]  # each folder, and its files
 
 NOON = time(12)  # stands in where only the day is known
 _OUR_ENDINGS: dict[str, kinds.Kind] = {
@@ -33,7 +37,7 @@ def scan(folder: Path, scene: Scene) -> Recording:
     if scene.thermal_unit:
         parse_unit(scene.thermal_unit)
     skipped: list[Skipped] = []
-    listing: Iterable[tuple[str, list[str]]]
+    listing: Listing
     if folder.is_file():
         folder, listing = folder.parent, [("", [folder.name])]
     elif folder.is_dir():
@@ -41,42 +45,59 @@ def scan(folder: Path, scene: Scene) -> Recording:
     else:
         raise InputError(f"{folder}: there is no such folder")
 
-    root, views = folder.resolve().name, scene.views()
-    named: list[tuple[Path, str, Name]] = []
-    sidecars: set[str] = set()
-    for inner, files in listing:
-        here, beside = folder / inner, set(files)
-        for file in files:
-            path, relative = here / file, f"{inner}/{file}" if inner else file
-            try:
-                if file.endswith(SIDECAR_ENDING):
-                    sidecars.add(str(path))
-                    continue
-                _check_is_frame(path, beside)
-                name = read_name(root, inner, path.stem, views)
-                if pattern:
-                    name = _by_pattern(pattern, path, f"{root}/{relative}", name)
-                named.append((path, relative, name))
-            except InputError as error:
-                skipped.append(Skipped(path, str(error)))
-
-    order = shown_order(name.day for _, _, name in named if name.day)
-    frames = []
-    for path, relative, name in named:
-        try:
-            frames.append(_frame(path, relative, name, order))
-        except InputError as error:
-            skipped.append(Skipped(path, str(error)))
-    shots = make_shots(frames, BENCH_VIEW if list(views) == [BENCH_VIEW] else None)
-    shots = [_with_sidecar(shot, sidecars) for shot in shots] if sidecars else shots
+    views = scene.views()
+    frames = _frames(folder, listing, views, pattern, skipped)
+    shots = make_shots(folder, frames, BENCH_VIEW if list(views) == [BENCH_VIEW] else None)
     skipped.sort(key=lambda item: item.path)
     return Recording(folder, scene, shots, skipped, _notes(shots, pattern))
 
 
-def _check_is_frame(path: Path, beside: set[str]) -> None:
-    if path.stem.lower().endswith(("_mask", "-mask")):
+def _frames(
+    folder: Path,
+    listing: Listing,
+    views: Container[str],
+    pattern: Pattern | None,
+    skipped: list[Skipped],
+) -> Iterator[Frame]:
+    """One at a time, so that a season's names are never all in memory."""
+    root, dates = folder.resolve().name, set()
+    doubtful: list[tuple[str, Name, bool]] = []  # until other dates have shown which is the month
+    for inner, files in listing:
+        here, beside = folder / inner, set(files)
+        for file in files:
+            if file.endswith(SIDECAR_ENDING):
+                continue
+            path, relative = here / file, f"{inner}/{file}" if inner else file
+            with _noting(path, skipped):
+                stem = path.stem
+                _check_is_frame(stem, beside)
+                name = read_name(root, inner, stem, views)
+                if pattern:
+                    name = _by_pattern(pattern, path, f"{root}/{relative}", name)
+                has_sidecar = sidecar_of(file) in beside and bool(OUR_NAME.fullmatch(stem))
+                dates.add(name.day)
+                if name.day and not name.day.day(None):
+                    doubtful.append((relative, name, has_sidecar))
+                else:
+                    yield _frame(path, relative, name, has_sidecar, None)
+    order = shown_order(filter(None, dates))
+    for relative, name, has_sidecar in doubtful:
+        with _noting(folder / relative, skipped):
+            yield _frame(folder / relative, relative, name, has_sidecar, order)
+
+
+@contextlib.contextmanager
+def _noting(path: Path, skipped: list[Skipped]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        skipped.append(Skipped(path, str(error)))
+
+
+def _check_is_frame(stem: str, beside: set[str]) -> None:
+    if stem.lower().endswith(("_mask", "-mask")):
         raise InputError("it is a mask, not a frame")
-    if f"{path.stem}_temps.txt" in beside:  # as the Therm-App's phone app saves them
+    if f"{stem}_temps.txt" in beside:  # as the Therm-App's phone app saves them
         raise InputError("it is the false-colour picture of the table beside it")
 
 
@@ -98,11 +119,11 @@ def _by_pattern(pattern: Pattern, path: Path, relative: str, plain: Name) -> Nam
     )
 
 
-def _frame(path: Path, relative: str, name: Name, order: Order | None) -> Frame:
+def _frame(path: Path, relative: str, name: Name, has_sidecar: bool, order: Order | None) -> Frame:
     day = name.day.day(order) if name.day else None
     ours = _OUR_ENDINGS.get(relative[relative.rfind("_") :])
     if day and name.clock and ours and OUR_NAME.fullmatch(path.stem):  # no need to open these
-        return Frame(path, relative, name, ours, datetime.combine(day, name.clock), "name")
+        return Frame(relative, name, ours, datetime.combine(day, name.clock), "name", has_sidecar)
     kind, exif = kinds.read_header(path, named_thermal=name.camera == "thermal")
     dated_by: DatedBy
     if day:
@@ -117,7 +138,7 @@ def _frame(path: Path, relative: str, name: Name, order: Order | None) -> Frame:
         )
     else:
         taken, dated_by = _saved(path), "file time"
-    return Frame(path, relative, name, kind, taken, dated_by)
+    return Frame(relative, name, kind, taken, dated_by, has_sidecar)
 
 
 def _saved(path: Path) -> datetime:
@@ -125,13 +146,6 @@ def _saved(path: Path) -> datetime:
         return datetime.fromtimestamp(int(path.stat().st_mtime))
     except OSError as error:
         raise unreadable(error) from error
-
-
-def _with_sidecar(shot: Shot, sidecars: set[str]) -> Shot:
-    first = shot.files[0]
-    sidecar = str(first).rpartition("_")[0] + SIDECAR_ENDING
-    ours = sidecar in sidecars and OUR_NAME.fullmatch(first.stem)
-    return replace(shot, sidecar=Path(sidecar)) if ours else shot
 
 
 def _notes(shots: list[Shot], pattern: Pattern | None) -> list[str]:
@@ -142,9 +156,10 @@ def _notes(shots: list[Shot], pattern: Pattern | None) -> list[str]:
             f"No date in the name or EXIF of {len(undated)} of {len(shots)} shots, so the day each "
             "file was saved is used. If the names hold dates or plants, give --pattern."
         )
-    on_a_day = Counter((shot.view, shot.taken.date()) for shot in shots)
-    if len(on_a_day) < len(shots):
-        (view, day), count = on_a_day.most_common(1)[0]
+    days = itertools.groupby(shots, lambda shot: shot.taken.date())
+    most = ((day, *Counter(shot.view for shot in own).most_common(1)[0]) for day, own in days)
+    day, view, count = max(most, key=lambda each: each[2], default=(None, None, 0))
+    if count > 1:
         notes.append(
             f"Some plants have several shots on a day, such as {view} with {count} on {day}. "
             "The best shot of each day counts."

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from edge.recordings.sidecar import sidecar_of
 from edge.scene import Scene
 
 DatedBy = Literal["name", "exif", "file time"]
@@ -16,10 +17,25 @@ class Shot:
 
     view: str
     taken: datetime
-    photo: Path | None = None
-    thermal: Path | None = None
-    sidecar: Path | None = None
-    dated_by: DatedBy = "name"
+    folder: Path  # the recording's
+    # Paths within it. As text, a season's take a third of the memory.
+    photo_name: str | None
+    thermal_name: str | None
+    dated_by: DatedBy
+    has_sidecar: bool = False
+
+    @property
+    def photo(self) -> Path | None:
+        return self.folder / self.photo_name if self.photo_name else None
+
+    @property
+    def thermal(self) -> Path | None:
+        return self.folder / self.thermal_name if self.thermal_name else None
+
+    @property
+    def sidecar(self) -> Path | None:
+        name = self.photo_name or self.thermal_name
+        return self.folder / sidecar_of(name) if name and self.has_sidecar else None
 
     @property
     def files(self) -> list[Path]:

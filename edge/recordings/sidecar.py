@@ -19,6 +19,10 @@ class Sidecar(msgspec.Struct, frozen=True):
     settings: dict[str, Any] = {}
 
 
+def sidecar_of(frame_name: str) -> str:
+    return frame_name.rpartition("_")[0] + SIDECAR_ENDING
+
+
 def read_sidecar(path: Path) -> Sidecar | None:
     """None if it is damaged or of another version: the frames are of use without it."""
     try:

@@ -35,7 +35,7 @@ def test_labels_by_file(tmp_path):
     read = labels(tmp_path, "file,label,group\nday\\a.jpg,0,g1\nb.jpg,4,\n")
 
     def of(name):
-        return read.of("any", Shot("any", datetime(2026, 1, 1), photo=tmp_path / name))
+        return read.of("any", Shot("any", datetime(2026, 1, 1), tmp_path, name, None, "name"))
 
     assert (of("day/a.jpg"), of("day/b.jpg")) == (Label("0", group="g1"), Label("4"))
     assert of("other/a.jpg") is None
