@@ -6,7 +6,7 @@ NEWEST := build/newest
 PEERS := build/peers
 EDGE_TESTS := --ignore tests/training --ignore tests/test_manual.py
 
-.PHONY: demo test lint test-bookworm test-newest demo-bundle bench scale daemon season delivery arm \
+.PHONY: demo test lint fuzz test-bookworm test-newest demo-bundle bench inputs scale daemon season delivery arm \
 	home-assistant test-installer schemas segmenter
 
 demo: $(VENV)/.edge
@@ -19,6 +19,10 @@ lint: $(VENV)/.all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+
+# The property tests again, on many new inputs.
+fuzz: $(VENV)/.all
+	$(BIN)/pytest -n 2 -m hypothesis --hypothesis-profile long
 
 # The edge tests on the two Pi systems' libraries.
 test-bookworm: $(BOOKWORM)/.ready
@@ -39,7 +43,7 @@ scale: $(VENV)/.all
 season: $(VENV)/.all
 	unshare -rm $(BIN)/python -m benchmarks.season
 
-daemon delivery arm: $(VENV)/.all
+inputs daemon delivery arm: $(VENV)/.all
 	$(BIN)/python -m benchmarks.$@
 
 home-assistant: $(VENV)/.all

@@ -37,9 +37,9 @@ def ours(name, *arguments, codes=(0,)):
     return measure(Path(sys.executable).with_name(name), *arguments, codes=codes)
 
 
-def in_child(function, *arguments):
+def in_child(function, *arguments, **named):
     with ProcessPoolExecutor(1) as child:
-        return child.submit(function, *arguments).result()
+        return child.submit(function, *arguments, **named).result()
 
 
 @contextlib.contextmanager

@@ -5,6 +5,7 @@ python -m benchmarks.speed PYTHON_WITH_PLANTCV
 Ours is the whole command, start-up included. The peers' imports and model loading are left out.
 """
 
+import functools
 import json
 import os
 import statistics
@@ -15,23 +16,35 @@ from pathlib import Path
 from benchmarks.measure import in_child, machine, measure, ours
 
 SIZES = {"8 MP": (3264, 2448), "12 MP": (4032, 3024)}
-PLANTS, DAYS, REPEATS = 40, 6, 3
-PEER_PLANTS = {"stock": 8, "careful": 60, "floor": 60}
+PLANTS, DAYS, REPEATS = 40, 6, 5
+PEER_PLANTS = {"stock": 8, "careful": 60, "one-thread": 40, "floor": 60}
 FILE_MB = 3
+
+
+@functools.cache
+def sensor_noise(size):
+    import numpy as np
+
+    random, shape = np.random.default_rng(0), (size[1] + 256, size[0], 3)
+    return (3.5 * random.standard_normal(shape, np.float32)).astype(np.int8)
+
+
+def enlarged(photo, size, number):
+    import cv2
+
+    large = cv2.resize(photo, size, interpolation=cv2.INTER_CUBIC)
+    return cv2.add(large, sensor_noise(size)[number % 256 :][: size[1]], dtype=cv2.CV_8U)
 
 
 def write_photos(folder, size):
     import cv2
-    import numpy as np
 
     from edge.simulator.recording import write_recording
 
     write_recording(folder, PLANTS, DAYS, seed=31, truth=False)
-    noise = np.random.default_rng(0).normal(0, 3.5, (size[1] + 256, size[0], 3)).astype(np.int8)
     quality = None
     for number, path in enumerate(sorted(folder.glob("*/*_rgb.jpg"))):
-        large = cv2.resize(cv2.imread(str(path)), size, interpolation=cv2.INTER_CUBIC)
-        large = cv2.add(large, noise[number % 256 :][: size[1]], dtype=cv2.CV_8U)
+        large = enlarged(cv2.imread(str(path)), size, number)
 
         def jpeg(quality, large=large):
             return cv2.imencode(".jpg", large, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
@@ -55,7 +68,7 @@ def compare(name, folder, peer_python):
     seconds = {kind: statistics.median(time for time, _ in each) for kind, each in runs.items()}
     for kind, each in runs.items():
         ratio, peak = seconds[kind] / seconds["ours"], max(peak for _, peak in each)
-        print(f"  {kind:8} {seconds[kind] * 1000:7.1f} ms {ratio:5.1f} x ours {peak:5.0f} MB")
+        print(f"  {kind:10} {seconds[kind] * 1000:7.1f} ms {ratio:5.1f} x ours {peak:5.0f} MB")
 
 
 def main():

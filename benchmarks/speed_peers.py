@@ -1,7 +1,9 @@
 """The scripts that benchmarks.speed measures against. Prints seconds per plant.
 
-python -m benchmarks.speed_peers stock|careful|floor FOLDER COUNT
+python -m benchmarks.speed_peers stock|careful|one-thread|floor FOLDER COUNT
 python -m benchmarks.speed_peers nets
+
+one-thread is the careful script with the interpreter left at its default; the others give it two.
 
 The nets have the banana paper's shape, in its pooled form, with untrained weights: they are for
 timing only, and are kept in the repository so that a Pi needs no TensorFlow.
@@ -31,8 +33,8 @@ def write_nets():
         (NETS / f"{name}.tflite").write_bytes(to_int8(net, [[sample]]))
 
 
-def load(name):
-    net = Interpreter(model_path=str(NETS / f"{name}.tflite"), num_threads=2)
+def load(name, threads):
+    net = Interpreter(model_path=str(NETS / f"{name}.tflite"), num_threads=threads)
     net.allocate_tensors()
     source, result = net.get_input_details()[0]["index"], net.get_output_details()[0]["index"]
 
@@ -44,10 +46,10 @@ def load(name):
     return predict
 
 
-def script(flags):
+def script(flags, threads):
     from plantcv import plantcv as pcv
 
-    rgb_net, thermal_net = load("rgb"), load("thermal")
+    rgb_net, thermal_net = load("rgb", threads), load("thermal", threads)
     earlier = {}
 
     def judge(path):
@@ -72,7 +74,8 @@ def main(kind, folder=None, count=None):
         def judge(path):
             return cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_8)
     else:
-        judge = script(cv2.IMREAD_COLOR if kind == "stock" else cv2.IMREAD_REDUCED_COLOR_8)
+        flags = cv2.IMREAD_COLOR if kind == "stock" else cv2.IMREAD_REDUCED_COLOR_8
+        judge = script(flags, None if kind == "one-thread" else 2)
     photos = sorted(Path(folder).glob("*/*_rgb.jpg"))[: int(count)]
     judge(photos[0])
     start = time.perf_counter()

@@ -4,11 +4,11 @@ import dataclasses
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from importlib.metadata import version
 from pathlib import Path
 
 from msgspec.json import encode
 
+from edge import __version__
 from edge.mask_files import write_mask
 from edge.observation import Observation
 from edge.pipeline import Pipeline, Prepared
@@ -83,7 +83,7 @@ def _rejections(shot: Shot, kept: Sequence[Observation]) -> dict[Path, str | Non
 def _settings(pipeline: Pipeline, recording: Recording) -> bytes:
     """Everything but the files that could change a day's results."""
     bundle = pipeline.bundle.id if pipeline.bundle else None
-    parts = version("edge-capture"), bundle, sorted(pipeline.references)
+    parts = __version__, bundle, sorted(pipeline.references)
     return encode((parts, pipeline.config, recording.scene))
 
 

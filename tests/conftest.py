@@ -7,6 +7,7 @@ from hypothesis import settings
 from tests.needs import need
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+settings.register_profile("long", max_examples=4000, deadline=None, database=None)
 settings.load_profile("quick")
 
 pytest_plugins = ["tests.broker"]

@@ -1,11 +1,11 @@
 """Puts a recording through the Pi's own vision code once, and keeps the result on disk."""
 
 import hashlib
-from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
 
+from edge import __version__
 from edge.cli.running import note, progress
 from edge.observation import Observation
 from edge.recordings.files import write_atomically
@@ -56,5 +56,5 @@ def _fingerprint(recording: Recording) -> str:
         for shot in recording.shots
         for path in shot.files
     ]
-    facts = msgspec.json.encode((version("edge-capture"), recording.scene, files))
+    facts = msgspec.json.encode((__version__, recording.scene, files))
     return hashlib.sha256(facts).hexdigest()[:16]

@@ -4,12 +4,12 @@ import hashlib
 import importlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, TypeVar
 
 import msgspec
 
+from edge import __version__
 from edge.errors import InputError
 from edge.stress.bundle import Bundle
 from edge.stress.manifest import Manifest, Model, Provenance
@@ -67,7 +67,7 @@ def train_bundles(job: Job) -> tuple[Bundle, Bundle]:
             recipe=job.recipe,
             options=dict(job.options),
             seed=job.seed,
-            software=f"edge-capture {version('edge-capture')}",
+            software=f"edge-capture {__version__}",
             recordings=job.dataset.recordings,
             simulated=job.dataset.simulated,
             learned_from=tuple(sorted({sample.unit for sample in used})),

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from edge import __version__
 from edge.cli.running import config_option, run
 
 _PATH = click.Path(path_type=Path)
@@ -50,7 +51,7 @@ class Options:
 @click.option("--report", metavar="FILE", type=_PATH, help="Write the HTML report.")
 @click.option("--csv", metavar="FILE", type=_PATH, help="Write every plant's days as a table.")
 @click.option("--verbose", is_flag=True, help="List every file that was not used.")
-@click.version_option(package_name="edge-capture")
+@click.version_option(__version__)
 def capture(**given: Any) -> None:
     """Tell which plants need water, from the rig's cameras or from FOLDERS of frames.
 

@@ -1,8 +1,11 @@
+import contextlib
 import csv
 import io
 from datetime import date
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from edge.errors import InputError
 from edge.report.events import Event, Events
@@ -90,3 +93,10 @@ def test_the_commands(tmp_path):
     assert len(printed.splitlines()) == 1 + 8
     run("edge-rig", "report", "bench.html", *config, cwd=tmp_path)
     assert "<title>bench-1: " in (tmp_path / "bench.html").read_text()
+
+
+@given(st.text('A1,;."e-kgl \n/', max_size=30))
+def test_any_text_gives_events_or_a_message(tmp_path_factory, text):
+    with contextlib.suppress(InputError):
+        logged = Events(events(tmp_path_factory.getbasetemp(), f"{DAY},A,{text}"))
+        assert (logged.on(Plant(id="A"), DAY).water_ml or 0) >= 0
