@@ -11,7 +11,6 @@ import logging
 import multiprocessing
 import os
 import re
-import statistics
 import subprocess
 import sys
 import time
@@ -19,7 +18,9 @@ from collections import Counter
 from datetime import datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 from types import SimpleNamespace
+from unittest import mock
 
 import msgspec
 
@@ -134,7 +135,8 @@ def memory(folder, broker, count, columns, size):
 
 
 def round_seconds(folder, port, last_day):
-    """The CPU of the three days up to this one: rounds, verdicts, messages and reports."""
+    """A day's median CPU over the three up to this one, and the report's part of it."""
+    from edge.chores import renew_report
     from edge.config import Config
     from edge.daemon import Daemon
     from edge.hardware.settings import Simulated, SimulatedCamera
@@ -171,9 +173,16 @@ def round_seconds(folder, port, last_day):
     for day in range(last_day - 4, last_day):
         clock.at(midnight + timedelta(day, hours=23), lambda: spent.append(time.process_time()))
     clock.at(midnight + timedelta(last_day), clock.cut_power)
-    with contextlib.suppress(PowerCut):
+    reports = []
+
+    def timed_report(*arguments):
+        start = time.process_time()
+        renew_report(*arguments)
+        reports.append(time.process_time() - start)
+
+    with contextlib.suppress(PowerCut), mock.patch("edge.daemon.renew_report", timed_report):
         Daemon(Pipeline(config, db), clock).run()
-    return [later - earlier for earlier, later in pairwise(spent)]
+    return median(later - earlier for earlier, later in pairwise(spent)), median(reports[-3:])
 
 
 def main(parts):
@@ -189,8 +198,8 @@ def main(parts):
         for rig in RIGS if "memory" in parts else ():
             memory(scratch(), broker, *rig)
         for day in (7, 20, 170) if "rounds" in parts else ():
-            seconds = statistics.median(in_child(round_seconds, scratch(), broker.port, day))
-            print(f"Day {day}, {PLANTS} plants: {seconds:.2f} s of CPU")
+            whole, report = in_child(round_seconds, scratch(), broker.port, day)
+            print(f"Day {day}: {whole - report:.2f} s of CPU, and {report:.2f} s for the report")
 
 
 if __name__ == "__main__":
