@@ -50,14 +50,9 @@ home-assistant: $(VENV)/.all
 	$(BIN)/python -m benchmarks.home_assistant --python $(or $(HA_PYTHON),python3.14)
 
 # The shipped weights. The demo's bundle must be made again after the segmenter.
-WHEAT := ../shared/data/masks/wheat --match 'train_*'
-
 segmenter: $(VENV)/.all
-	mkdir -p build
-	$(BIN)/edge-train segmenter $(WHEAT) --start imagenet --steps 4000 --rate 0.008 \
-		--photo-share 0.25 --out build/first.tflite
-	$(BIN)/edge-train segmenter $(WHEAT) --start build/first.npz --steps 6500 --rate 0.005 \
-		--photo-share 0.3 --seed 1 --out build/segmenter.tflite
+	$(BIN)/edge-train segmenter ../shared/data/masks/wheat --match 'train_*' --start imagenet \
+		--steps 28000 --rate 0.006 --photo-share 0.3 --out build/segmenter.tflite
 	cp build/segmenter.tflite edge/assets/
 	cp build/segmenter.npz training/segmenter/weights.npz
 

@@ -21,7 +21,7 @@ _LARGEST_FILE = 32 * 2**20
 _STRIDE = 32  # the network halves the picture five times
 _SMALLEST_AREA, _LARGEST_AREA = (
     192 * 192,
-    416 * 320,
+    448 * 352,
 )  # a larger one costs more and finds no more
 _LONGEST_SIDE = 2048
 _LEVELS_PER_SCORE = 8

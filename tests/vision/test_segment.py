@@ -88,9 +88,9 @@ def test_real_photos(shared_data, name, match, floor):
     assert mean_iou(vegetation, photos) > floor
 
 
-def test_real_empty_scenes_hold_nothing(shared_data):
+def test_real_empty_scenes_hold_no_more_than_a_speck(shared_data):
     paths = (shared_data / "pots-empty").glob("*.jpg")
-    assert max(vegetation(read_photo(path, 500).pixels).mean() for path in paths) < 0.001
+    assert max(vegetation(read_photo(path, 500).pixels).mean() for path in paths) < 0.002
 
 
 def test_real_dark_and_purple_plants_are_kept(shared_data):

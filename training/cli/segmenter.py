@@ -7,7 +7,7 @@ import click
 
 from edge.cli.running import note
 from edge.errors import InputError
-from training.extra import need_train_extra
+from training.extra import load_tensorflow, need_train_extra
 
 _HOLD_OUT_EVERY = 8
 
@@ -81,6 +81,7 @@ def command(
     out.parent.mkdir(parents=True, exist_ok=True)
 
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # it is off by default on AMD
+    load_tensorflow()
     from training.segmenter.run import Plan, train
     from training.segmenter.scoring import mean_iou
     from training.segmenter.weights import SHIPPED_WEIGHTS

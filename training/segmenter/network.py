@@ -17,15 +17,16 @@ Tensor = Any
 
 # MobileNetV2's stages after the first: blocks, output maps and stride.
 _STAGES = (2, 24, 2), (3, 32, 2), (4, 64, 2), (3, 96, 1)
+_STEM = "conv_stem-bn1"
 
 
 def build() -> keras.Model:
     """From `network_input`'s picture to a score for each pixel, positive on vegetation."""
     picture = keras.Input((None, None, 3))
-    x = layers.Rescaling(1 / 64)(picture)
+    x = layers.Rescaling(1 / 64)(_halved(picture))
     quarter, eighth, sixteenth, _, smallest = _mobilenet(x)
 
-    skips = [_conv(x, 16, kernel=4, stride=2)]
+    skips = [_conv(x, 16, kernel=2)]
     x = _conv(_conv(skips[0], 32, stride=2) + _guide(quarter, 32), 32)
     skips.append(x)
     x = _conv(_conv(x, 48, stride=2) + _guide(eighth, 48), 48)
@@ -36,7 +37,7 @@ def build() -> keras.Model:
     for skip in reversed(skips):
         maps = skip.shape[-1]
         x = _conv(_doubled(_conv(x, 4 * maps, kernel=1, activation=None)) + skip, maps)
-    return keras.Model(picture, _doubled(layers.Conv2D(4, 3, padding="same")(x)))
+    return keras.Model(picture, _doubled(layers.Conv2D(4, 1)(x)))
 
 
 def _conv(
@@ -57,6 +58,12 @@ def _guide(features: Tensor, maps: int) -> Tensor:
     return _conv(layers.Rescaling(1 / 16)(features), maps, kernel=1, activation=None)
 
 
+def _halved(x: Tensor) -> Tensor:
+    """Four pixels as one. The runtime keeps a pointer for each tap of a kernel at each pixel."""
+    shape = None, None, x.shape[-1] * 4
+    return layers.Lambda(lambda maps: tf.nn.space_to_depth(maps, 2), output_shape=shape)(x)
+
+
 def _doubled(x: Tensor) -> Tensor:
     shape = None, None, x.shape[-1] // 4
     return layers.Lambda(lambda maps: tf.nn.depth_to_space(maps, 2), output_shape=shape)(x)
@@ -72,9 +79,8 @@ def _mobilenet(x: Tensor) -> list[Tensor]:
         settings = {"activation": "relu6", "name": name, "trainable": False}
         return layers.DepthwiseConv2D(3, stride, "same", **settings)(x)
 
-    x = layers.Conv2D(32, 6, 4, "same", activation="relu6", name="conv_stem-bn1", trainable=False)(
-        x
-    )
+    stem = layers.Conv2D(32, 3, 2, "same", activation="relu6", name=_STEM, trainable=False)
+    x = stem(x)
     x = depthwise(x, "blocks.0.0.conv_dw-bn1", 1)
     x = conv(x, "blocks.0.0.conv_pw-bn2", 16)
     outputs = [x]
@@ -103,6 +109,6 @@ def load_imagenet(model: keras.Model) -> None:
             )
             gain = gain / np.sqrt(variance + 1e-5)
             kernel = file.get_tensor(f"{conv}.weight").transpose(2, 3, 1, 0) * gain
-            if conv == "conv_stem":  # to blue, green, red, and averaging 2 x 2 pixels
-                kernel = kernel[:, :, ::-1].repeat(2, 0).repeat(2, 1) / 4
+            if layer.name == _STEM:  # to blue, green, red, and averaging 2 x 2 pixels
+                kernel = np.tile(kernel[:, :, ::-1], (4, 1)) / 4
             layer.set_weights([kernel.reshape(layer.kernel.shape), shift - mean * gain])

@@ -13,7 +13,7 @@ from edge.recordings.photos import read_photo
 from edge.vision.segment import at_working_size
 from training.segmenter.render.textures import Field
 
-MOST_PHOTOS = 5000  # all are held in memory, at up to 0.6 MB each
+MOST_PHOTOS = 5000  # all are held in memory, at up to 0.7 MB each
 _SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff"}
 _LONG_SIDE = 640
 

@@ -1,6 +1,7 @@
 """One training run, from photos and renders to an int8 file."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import keras
 import numpy as np
 
 from edge.cli.running import progress
+from edge.recordings.files import write_atomically
 from edge.vision.segment import load_segmenter
 from training.segmenter import fit, network, weights
 from training.segmenter.batches import batch
@@ -16,6 +18,7 @@ from training.segmenter.render.scenes import Scenes
 from training.segmenter.render.textures import Field
 
 _MOST_RENDERS = 4000  # 1.7 GB
+_STEPS_PER_RENDER = 2  # past the most, a new render replaces the oldest
 _BENCH_EVERY = 14
 _CHECKPOINT_STEPS = 500
 
@@ -37,11 +40,15 @@ def train(plan: Plan, photos: Sequence[Field], out: Path) -> None:
         weights.load(model, plan.start)
     else:
         network.load_imagenet(model)
-    renders = _render(photos, min(_MOST_RENDERS, 8 + plan.steps // 2), plan.seed)
+    fresh = _renders(photos, plan.seed)
+    renders = _first(fresh, min(_MOST_RENDERS, 8 + plan.steps // _STEPS_PER_RENDER))
 
     rng, take_step = np.random.default_rng(plan.seed), fit.trainer(model)
     with progress("Training", plan.steps) as advance:
         for step in range(plan.steps):
+            made, pause = divmod(step, _STEPS_PER_RENDER)
+            if made >= _MOST_RENDERS and not pause:
+                renders[made % _MOST_RENDERS] = next(fresh)
             rate = fit.learning_rate(step, plan.steps, plan.rate)
             take_step(*batch(rng, renders, photos, plan.photo_share), rate)
             if (plan.steps - 1 - step) % _CHECKPOINT_STEPS == 0:
@@ -49,17 +56,21 @@ def train(plan: Plan, photos: Sequence[Field], out: Path) -> None:
             advance()
 
     samples, _ = batch(rng, renders, photos, plan.photo_share, shape=(96, 192))
-    unfinished = out.with_suffix(".part")
-    unfinished.write_bytes(fit.export(model, samples))
-    unfinished.replace(out)
+    write_atomically(out, fit.export(model, samples))
     load_segmenter.cache_clear()
 
 
-def _render(photos: Sequence[Field], count: int, seed: int) -> list[Field]:
-    scenes, renders = Scenes(photos), []
+def _renders(photos: Sequence[Field], seed: int) -> Iterator[Field]:
+    scenes = Scenes(photos)
+    for index in itertools.count():
+        draw = scenes.draw if index % _BENCH_EVERY else simulated_bench
+        yield draw(np.random.default_rng([seed, index]))
+
+
+def _first(fresh: Iterator[Field], count: int) -> list[Field]:
+    renders = []
     with progress("Rendering", count) as advance:
-        for index in range(count):
-            draw = scenes.draw if index % _BENCH_EVERY else simulated_bench
-            renders.append(draw(np.random.default_rng([seed, index])))
+        for render in itertools.islice(fresh, count):
+            renders.append(render)
             advance()
     return renders
