@@ -177,7 +177,7 @@ class Daemon:
         self._announced, self._health_due = True, 0.0
         self._keep_house()
         renew_report(self._pipeline, self._faults)
-        load_segmenter.cache_clear()
+        load_segmenter(self._config.segmenter).rest()
         give_back_memory()
 
     def _keep_house(self) -> None:

@@ -31,6 +31,7 @@ class Network:
         self._content = content
         self._turn = threading.Lock()
         self._shapes: list[tuple[int, ...]] | None = None
+        self._interpreter: Any = None
 
     def __call__(self, *inputs: NDArray[Any]) -> list[Floats]:
         """Run one sample, given without a batch axis. The network is resized to fit it.
@@ -45,6 +46,12 @@ class Network:
             self._interpreter.invoke()
             results = [(self._interpreter.get_tensor(out["index"]), out) for out in self._outputs]
         return [_real(values[0], tensor) for values, tensor in results]
+
+    def rest(self) -> None:
+        """Free the interpreter's memory until the next call."""
+        with self._turn:
+            self._shapes = None
+            self._interpreter = None
 
     def _load(self, shapes: list[tuple[int, ...]]) -> None:
         self._shapes = None

@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 from datetime import date, datetime, timedelta
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -15,6 +16,7 @@ from edge.scene import Plant
 from edge.state_folder import StateFolder
 from edge.store import history, notes
 from edge.stress.bundle_files import DEMO_BUNDLE
+from edge.vision.segment import SHIPPED_MODEL
 from tests.fast_clock import FastClock, PowerCut
 
 PLANTS = tuple(Plant(id=f"P{n}", reference=n < 3, at=(-100.0 * n - 10, -10.0)) for n in range(4))
@@ -146,6 +148,13 @@ def test_on_a_full_disk_plants_are_still_judged(tmp_path, monkeypatch):
     rig = Rig(tmp_path, on(0, 6)).run_until(on(0, 12))
     assert (len(rig.seen(0)), rig.photos(0)) == (4, [])
     assert {event for event, _ in rig.rig_alerts()} == {"disk_low"}
+
+
+def test_a_segmenter_whose_file_is_lost_goes_on_working(tmp_path):
+    own = Path(shutil.copy(SHIPPED_MODEL, tmp_path))
+    rig = Rig(tmp_path / "state", on(0, 6), segmenter=str(own))
+    rig.clock.at(on(0, 12), own.unlink)
+    assert [seen.has_photo for seen in rig.run_until(on(1, 12)).seen(1).values()] == [True] * 4
 
 
 def test_losing_many_archived_days_at_once_is_an_alert(tmp_path, monkeypatch):

@@ -86,6 +86,14 @@ def test_a_clock_set_back_does_not_prolong_the_pause(clock):
         assert rig.shoot("A", [A]).thermal
 
 
+def test_a_closed_camera_opens_again_and_leaves_the_thermal_one_warm(clock):
+    with devices_for(clock, camera=SimulatedCamera()) as rig:
+        assert rig.shoot("A", [A]).jpeg
+        rig.close_camera()
+        assert [sensor.is_open for sensor in rig._sensors.values()] == [False, True]
+        assert rig.shoot("A", [A]).jpeg
+
+
 def test_after_an_alarm_nothing_moves_for_the_rest_of_the_morning(clock, grbl):
     with devices_for(clock, gantry=gantry_at(grbl)) as rig:
         assert rig.shoot("A", [A]).thermal
