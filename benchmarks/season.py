@@ -16,13 +16,15 @@ from collections import Counter
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from edge.config import Archive, Config
+from edge.config import Archive, Config, Schedule
 from edge.daemon import Daemon
 from edge.hardware.settings import Outage, Simulated, SimulatedCamera
 from edge.pipeline import Pipeline
 from edge.scene import Plant
+from edge.schedule import window
 from edge.state_folder import StateFolder
 from edge.store import history
+from edge.thrift import be_thrifty
 from tests.broker import Broker
 from tests.fast_clock import FastClock, PowerCut
 
@@ -130,8 +132,11 @@ def tally(db, days, count, mishaps):
         totals["reported unknown, with a reason"] += sum(
             state.stress == "unknown" and bool(state.reason) for state in states
         )
+        start, end = window(Schedule(), when)
         usable = [one for one in seen.values() if one.has_photo or one.has_thermal]
-        totals["captured outside the window"] += sum(not 7 <= one.taken.hour < 10 for one in usable)
+        totals["captured outside the window"] += sum(
+            not start <= one.taken <= end for one in usable
+        )
         if mishaps.get(day) not in MISHAPS[:2]:
             totals["could be captured"] += count
             totals["captured"] += len(usable)
@@ -177,6 +182,7 @@ def main():
     parser.add_argument("--plants", type=int, default=120)
     options = parser.parse_args()
     logging.disable()
+    be_thrifty()
     with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as held:
         disk = Path(scratch, "disk")
         disk.mkdir()
