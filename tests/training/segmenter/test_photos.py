@@ -52,8 +52,8 @@ def test_a_large_photo_and_its_mask_shrink_together(folder):
     Image.new("RGB", (3200, 2400)).save(folder / "images/a.JPG")
     Image.fromarray(LEAF.repeat(10, 0).repeat(10, 1)).save(folder / "masks/a.png")
     [(_, photo)] = labelled_photos(folder)
-    expected = np.zeros((384, 512), bool)  # the segmenter's largest picture
-    expected[64:192, 128:320] = True
+    expected = np.zeros((352, 448), bool)  # the segmenter's largest picture
+    expected[59:176, 112:280] = True
     assert np.array_equal(photo[..., 3] > 127, expected)
 
 
