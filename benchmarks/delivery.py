@@ -91,6 +91,7 @@ class Season:
         deliver(self.path, self.config.rig, self.config.mqtt)
 
     def run_as_daemon(self):
+        connect(self.path).close()  # as the daemon does: two threads cannot both create it
         with Publisher(self.path, self.config.rig, self.config.mqtt, str) as publisher:
             self.run(publisher.wake)
             publisher.wake()
