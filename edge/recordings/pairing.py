@@ -53,9 +53,7 @@ def make_shots(root: Path, frames: Iterable[Frame], unnamed_view: str | None) ->
     shots = _paired_by_time(list(_told_apart(named)))
     taken = {shot.view for shot in shots}
     shots += [_shot(root, view, pair) for view, pair in _own_names(unnamed, taken)]
-    shots.sort(key=attrgetter("view"))
-    shots.sort(key=attrgetter("taken"))
-    return shots
+    return sorted(shots, key=attrgetter("taken", "view"))
 
 
 def _twins(frames: Iterable[Frame]) -> Iterator[Pair]:
@@ -95,11 +93,12 @@ def _shot(root: Path, view: str, pair: Pair) -> Shot:
 
 def _told_apart(named: Mapping[str, list[Shot]]) -> Iterator[Shot]:
     """A name that two folders use on one day means two plants, so it gains its folder."""
-    first_place: dict[tuple[str, date, bool], str] = {}
+    first_place: dict[tuple[str, date, bool, bool], str] = {}
     shared = set()
     for place, shots in named.items() if len(named) > 1 else ():
         for shot in shots:
-            key = shot.view, shot.taken.date(), shot.photo_name is None
+            is_flir = shot.photo_name == shot.thermal_name
+            key = shot.view, shot.taken.date(), shot.photo_name is None, is_flir
             if first_place.setdefault(key, place) != place:
                 shared.add(shot.view)
     for place, shots in named.items():

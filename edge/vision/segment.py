@@ -19,10 +19,8 @@ SHIPPED_MODEL = Path(__file__).parents[1] / "assets" / "segmenter.tflite"
 _FORMAT = b"edge-capture segmenter 1"  # the number changes whenever `network_input` does
 _LARGEST_FILE = 32 * 2**20
 _STRIDE = 32  # the network halves the picture five times
-_SMALLEST_AREA, _LARGEST_AREA = (
-    192 * 192,
-    448 * 352,
-)  # a larger one costs more and finds no more
+_SMALLEST_AREA = 192 * 192
+_LARGEST_AREA = 448 * 352  # a larger one costs more and finds no more
 _LONGEST_SIDE = 2048
 _LEVELS_PER_SCORE = 8
 _LARGEST_GAIN = 4

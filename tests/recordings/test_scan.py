@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from edge.errors import InputError
 from edge.recordings import walk
-from edge.recordings.names import read_name
+from edge.recordings.names import Name, read_name
+from edge.recordings.pairing import Frame, make_shots
 from edge.recordings.scan import scan
 from edge.scene import Plant, Scene
 from tests.recordings.samples import put
@@ -227,3 +228,16 @@ def test_the_real_bananas(shared_data):
 def test_real_thermal_files_and_masks_keep_apart(shared_data):
     assert len(set(views(shared_data / "thermal-files"))) == 11
     assert len(set(views(shared_data / "masks" / "komatsuna"))) == 78
+
+
+def test_a_flir_file_and_a_photo_from_two_folders_show_one_plant(tmp_path):
+    def views(second_kind):
+        taken = datetime(2026, 9, 20, 8)
+        frames = [
+            Frame(f"{at}/A01.jpg", Name(at, plant="A01", place=at), kind, taken, "exif", False)
+            for at, kind in (("phone", "photo"), ("e8", second_kind))
+        ]
+        return {shot.view for shot in make_shots(tmp_path, frames, None)}
+
+    assert views("flir") == {"A01"}
+    assert views("photo") == {"phone/A01", "e8/A01"}
