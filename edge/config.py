@@ -16,6 +16,7 @@ DEFAULT_RIG = "rig"
 class Schedule(Section, frozen=True, kw_only=True):
     start: time = time(7)
     end: time = time(10)
+    looks: Annotated[int, Meta(ge=1, le=12)] = 4  # at each plant, as far as the window allows
     trust_clock: bool = False  # for a rig whose clock has a battery
 
     def __post_init__(self) -> None:
@@ -31,6 +32,7 @@ class Archive(Section, frozen=True, kw_only=True):
 class Alerts(Section, frozen=True, kw_only=True):
     remind_days: Annotated[int, Meta(ge=1)] = 3
     no_data_days: Annotated[int, Meta(ge=1)] = 2
+    watered_hours: Annotated[float, Meta(gt=0, le=240)] = 48  # for a watered plant to recover in
 
 
 class Config(Scene, frozen=True, kw_only=True):

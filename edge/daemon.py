@@ -12,11 +12,11 @@ from edge.clock import Clock, ClockGuard
 from edge.errors import InputError
 from edge.faults import Faults
 from edge.gaps import close_gap, doubt_states, rewind_to
+from edge.grower_commands import obey
 from edge.hardware.devices import Devices
 from edge.mqtt.commands import Command
 from edge.mqtt.publisher import Publisher
 from edge.pipeline import Pipeline
-from edge.reset import reset_plants
 from edge.rounds import Round
 from edge.schedule import DAY, last_ended, next_day, retry_at, window
 from edge.state_folder import StateFolder
@@ -194,9 +194,9 @@ class Daemon:
 
     def _obey(self, command: Command) -> str:
         """Runs on the publisher's thread."""
-        if command.plant is not None:
+        if command.command != "capture":
             with contextlib.closing(self._state.connect()) as db:
-                return reset_plants(db, self._config, [command.plant])
+                return obey(db, self._config, command, self._clock.now())
         if self._held_since is not None:
             raise InputError("rounds are on hold until the clock can be trusted")
         self._capture_now.set()

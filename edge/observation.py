@@ -1,4 +1,4 @@
-"""What was measured of one plant at one moment. Stored, so new fields need defaults."""
+"""One look: what was measured of one plant at one moment. Stored, so new fields need defaults."""
 
 from datetime import date, datetime, time
 from typing import Literal
@@ -27,11 +27,20 @@ class Observation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     cover: float | None = None  # the plant's share of the photo; None unless the photo is usable
     colour: Colour | None = None
+    # From a table. Each size may be in any one unit.
+    area: float | None = None
+    height: float | None = None
+    width: float | None = None
+    solidity: float | None = None
+    hue: float | None = None  # degrees
+    treatment: str | None = None  # kept for the export; no verdict reads it
 
     canopy_c: float | None = None  # None unless the thermal frame is usable and in degrees
+    canopy_minus_air_c: float | None = None  # from a table that gives only the difference
     canopy_spread_c: float | None = None
     minus_contour_c: float | None = None  # the canopy less the band along its outline
     surroundings_c: float | None = None  # the typical temperature of what is not plant
+    floor_c: float | None = None  # the same around this plant alone, in a view of several
     alignment_quality: float | None = None
     thermal_digest: str | None = None  # equal digests mean a frozen camera
     photo_digest: str | None = None
@@ -48,18 +57,19 @@ class Observation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def has_photo(self) -> bool:
-        return self.cover is not None
+        sizes = self.cover, self.area, self.height, self.width, self.solidity, self.hue
+        return sizes.count(None) < len(sizes)
 
     @property
     def has_thermal(self) -> bool:
-        return self.canopy_c is not None or self.cwsi is not None
+        return not (self.canopy_c is None and self.cwsi is None and self.canopy_minus_air_c is None)
 
     @property
     def problems(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (self.photo_problem, self.thermal_problem))))
 
     def merit(self, start: time = time(7), end: time = time(10)) -> tuple[int, datetime]:
-        """A plant votes once a day, by its observation with the highest merit.
+        """The models vote once a day, on the plant's look with the highest merit.
 
         More evidence wins, then being inside the morning window, then being newer.
         """

@@ -4,8 +4,10 @@ import sqlite3
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from pathlib import Path
 
 from edge.config import Config
+from edge.estimation import verdicts_on
 from edge.frozen import without_repeats
 from edge.mqtt.home_assistant import announce
 from edge.mqtt.topics import Message, Topics
@@ -31,6 +33,7 @@ class Pipeline:
     bundle: Bundle | None = None
     references: Collection[str] = ()  # besides those that the config marks
     keep_pictures: bool = True
+    events: Path | None = None  # the grower's events.csv, which need not exist
 
     def prepare(self, sighting: Sighting) -> Prepared:
         """The slow part of keeping a sighting, which any thread may do."""
@@ -65,15 +68,19 @@ class Pipeline:
         """Judge a day as of that day. Its results and their messages commit together."""
         with transaction(self.db):
             carried = verdicts.carried_into(self.db, day)
-            today = history.observations_on(self.db, day)
-            plants = self._plants([*today, *carried.awaited()])
+            looks = history.looks_on(self.db, day)
+            plants = self._plants([*(seen.plant for seen in looks), *carried.awaited()])
             resets = verdicts.last_resets(self.db, day)
             just_reset = [name for name in plants if resets.get(name) == day]
             plants = {name: plant for name, plant in plants.items() if name not in just_reset}
-            today = {name: seen for name, seen in today.items() if name in plants}
+            looks = [seen for seen in looks if seen.plant in plants]
+            today = {seen.plant: seen for seen in looks}
 
             votes = self._votes(self.bundle, day, today, resets) if self.bundle else {}
-            result, carried = judge_day(self.config, day, plants, today, votes, carried, just_reset)
+            judged = verdicts_on(self.db, day, plants, looks, votes, carried.flagged())
+            result, carried = judge_day(
+                self.config, day, plants, today, judged, carried, just_reset
+            )
 
             verdicts.save_day(self.db, result, carried)
             self.queue(day_messages(self.config.rig, result))

@@ -23,9 +23,17 @@ class Indices(Struct, frozen=True, kw_only=True):
 class Verdict(Struct, frozen=True, kw_only=True):
     stress: Stress
     reason: str  # a short clause in a grower's words: lower case, no full stop
+    next_step: str | None = None  # what to do about an unknown; a clause, like the reason
     method: Method | None = None  # None when the stress is unknown
     label: str | None = None
     confidence: float | None = None
     days: int = 0
     votes: dict[str, float] | None = None
     indices: Indices = Indices()
+
+
+class BenchVerdicts(Struct, frozen=True):
+    """A verdict for every plant on one day."""
+
+    verdicts: dict[str, Verdict]
+    references_dry: str | None = None  # why the references seem short of water, as a clause

@@ -50,7 +50,8 @@ def _daemon(options: Options, config: Config) -> None:
         note(NO_BROKER)
     state = StateFolder(config)
     with state.lock(), contextlib.closing(state.connect()) as db:
-        Daemon(Pipeline(config, db, references=options.references), Clock(config)).run()
+        pipeline = Pipeline(config, db, references=options.references, events=state.events)
+        Daemon(pipeline, Clock(config)).run()
 
 
 def _one_round(options: Options, config: Config) -> None:
@@ -61,7 +62,7 @@ def _one_round(options: Options, config: Config) -> None:
     shared = options.dry_run and state.path.exists()
     with (
         state.lock() if shared else contextlib.nullcontext(),
-        open_pipeline(options, config) as pipeline,
+        open_pipeline(options, config, state.events) as pipeline,
     ):
         guard = ClockGuard(config, clock, pipeline.db)
         if not options.dry_run and (objection := guard.objection(patient=False)):
@@ -76,6 +77,6 @@ def _one_round(options: Options, config: Config) -> None:
                 now.visit(now.views, step=step)
         pipeline.judge_all()
         faults.publish_health(next_round=None, clock_trusted=guard.trusted())
-        finish(options, pipeline, [now.day], state.events)
+        finish(options, pipeline, [now.day])
         if not now.usable:
             raise EdgeError("the round gave no usable frame: run 'edge-rig doctor'")

@@ -52,7 +52,8 @@ def _run(options: Options) -> None:
     described = {plant.id: plant for each in recordings for plant in each.scene.plants}
     if described:
         config = replace(config, plants=tuple((found | described).values()))
-    with open_pipeline(options, config) as pipeline:
+    events = next(filter(Path.is_file, (each.folder / "events.csv" for each in recordings)), None)
+    with open_pipeline(options, config, events) as pipeline:
         check_references(options, {*found, *described, *history.plants(pipeline.db)})
         with progress("Measuring", sum(len(each.shots) for each in recordings)) as step:
             for recording in recordings:
@@ -63,8 +64,7 @@ def _run(options: Options) -> None:
                 pipeline.judge(day)
                 step()
         days = sorted({shot.taken.date() for each in recordings for shot in each.shots})
-        events = (each.folder / "events.csv" for each in recordings)
-        finish(options, pipeline, days, next(filter(Path.is_file, events), None))
+        finish(options, pipeline, days)
 
 
 def _found_plants(recordings: Sequence[Recording]) -> dict[str, Plant]:

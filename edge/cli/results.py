@@ -48,7 +48,7 @@ def check_references(options: Options, plants: Collection[str]) -> None:
 
 
 @contextlib.contextmanager
-def open_pipeline(options: Options, config: Config) -> Iterator[Pipeline]:
+def open_pipeline(options: Options, config: Config, events: Path | None) -> Iterator[Pipeline]:
     """A dry run differs only in its store, and in having no broker."""
     for path in filter(None, (options.report, options.csv)):
         if path.is_dir() or not os.access(path.parent, os.W_OK):
@@ -62,15 +62,15 @@ def open_pipeline(options: Options, config: Config) -> Iterator[Pipeline]:
             db = StateFolder(config).connect()
         held.callback(db.close)
         pictures = bool(options.report) or not options.dry_run
-        yield Pipeline(config, db, bundle, options.references, keep_pictures=pictures)
+        yield Pipeline(config, db, bundle, options.references, pictures, events)
 
 
-def finish(options: Options, pipeline: Pipeline, days: Iterable[date], events: Path | None) -> None:
+def finish(options: Options, pipeline: Pipeline, days: Iterable[date]) -> None:
     """A closed pipe costs no file, and no failure here keeps the alerts back."""
     config = pipeline.config
     pipeline.announce()
     try:
-        _write_files(options, pipeline, events)
+        _write_files(options, pipeline)
         _print(options, pipeline, days)
     finally:
         if config.mqtt:
@@ -82,15 +82,15 @@ def finish(options: Options, pipeline: Pipeline, days: Iterable[date], events: P
             note(NO_BROKER)
 
 
-def _write_files(options: Options, pipeline: Pipeline, events: Path | None) -> None:
+def _write_files(options: Options, pipeline: Pipeline) -> None:
     if options.report:
         from edge.report.page import write_report
 
-        write_report(pipeline.db, pipeline.config.rig, options.report, events)
+        write_report(pipeline.db, pipeline.config.rig, options.report, pipeline.events)
     if options.csv:
         from edge.report.export import write_csv
 
-        write_csv(pipeline.db, options.csv, events)
+        write_csv(pipeline.db, options.csv, pipeline.events)
 
 
 def _print(options: Options, pipeline: Pipeline, days: Iterable[date]) -> None:

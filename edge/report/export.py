@@ -10,8 +10,8 @@ from typing import TextIO
 
 from edge.observation import Observation
 from edge.payloads import State
+from edge.recordings.events import Event, Events
 from edge.recordings.files import replacing
-from edge.report.events import Event, Events
 from edge.scene import Plant
 from edge.store import history
 

@@ -15,9 +15,9 @@ import jinja2
 
 from edge.errors import InputError
 from edge.payloads import State
+from edge.recordings.events import Events
 from edge.recordings.files import replacing
 from edge.report import charts, layout, pictures, words
-from edge.report.events import Events
 from edge.report.palette import LOOKS
 from edge.report.plant_view import CHART_DAYS, PLANTS_IN_FULL, PlantViews
 from edge.scene import Plant

@@ -9,9 +9,9 @@ from datetime import date, timedelta
 
 from edge.observation import Observation
 from edge.payloads import State
+from edge.recordings.events import Event, Events
 from edge.report import charts, pictures
 from edge.report.charts import Chart, Days, Series
-from edge.report.events import Event, Events
 from edge.report.thumbnails import ThermalCrop, unpack_thermal
 from edge.scene import Plant
 from edge.store import history

@@ -9,10 +9,9 @@ from edge.errors import InputError
 from edge.store import outbox
 
 DATABASE_NAME = "state.sqlite"
-VERSION = 1
 
 _BY_PLANT_DAY = "day TEXT NOT NULL, plant TEXT NOT NULL"
-_SCHEMA = (
+_VERSION_1 = (
     f"""CREATE TABLE observations ({_BY_PLANT_DAY}, merit INTEGER NOT NULL, taken TEXT NOT NULL,
         body BLOB NOT NULL, PRIMARY KEY (day, plant)) WITHOUT ROWID""",
     f"CREATE TABLE pictures ({_BY_PLANT_DAY}, photo BLOB, thermal BLOB, PRIMARY KEY (day, plant))",
@@ -35,7 +34,19 @@ _SCHEMA = (
     """CREATE TABLE taken_in (folder TEXT NOT NULL, day TEXT NOT NULL, fingerprint TEXT NOT NULL,
         PRIMARY KEY (folder, day))""",
     "CREATE TABLE notes (name TEXT PRIMARY KEY, body BLOB NOT NULL)",
+    *outbox.SCHEMA,
 )
+_VERSION_2 = (
+    f"""CREATE TABLE looks ({_BY_PLANT_DAY}, merit INTEGER NOT NULL, taken TEXT NOT NULL,
+        body BLOB NOT NULL, PRIMARY KEY (day, plant, taken)) WITHOUT ROWID""",
+    "INSERT INTO looks SELECT * FROM observations",
+    "DROP TABLE observations",
+    "CREATE TABLE estimator (day TEXT PRIMARY KEY, body BLOB NOT NULL)",
+    f"""CREATE TABLE waterings ({_BY_PLANT_DAY}, at TEXT NOT NULL,
+        PRIMARY KEY (day, plant, at)) WITHOUT ROWID""",
+)
+_MIGRATIONS = (_VERSION_1, _VERSION_2)  # a new database goes through them all
+VERSION = len(_MIGRATIONS)
 
 
 def connect(path: Path | None) -> sqlite3.Connection:
@@ -45,16 +56,33 @@ def connect(path: Path | None) -> sqlite3.Connection:
     if path:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = FULL")  # a commit must outlive a power cut
-    if _version(db) == 0:
-        with transaction(db):
-            if _version(db) == 0:  # another process may have got there first
-                for statement in (*_SCHEMA, *outbox.SCHEMA):
-                    db.execute(statement)
-                db.execute(f"PRAGMA user_version = {VERSION}")
     if _version(db) > VERSION:
         db.close()
         raise InputError(f"{path} was written by a newer edge-capture: upgrade this one")
+    if _version(db) < VERSION:
+        _migrate(db, path)
     return db
+
+
+def _migrate(db: sqlite3.Connection, path: Path | None) -> None:
+    """One transaction, so a kill leaves the old version whole."""
+    with transaction(db):
+        version = _version(db)  # another process may have got there first
+        if path and 0 < version < VERSION:
+            _keep_copy(path, path.with_name(f"{path.stem}.format-{version}{path.suffix}"))
+        for statements in _MIGRATIONS[version:]:
+            for statement in statements:
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def _keep_copy(path: Path, copy: Path) -> None:
+    """For going back to the release that wrote it."""
+    partial = copy.with_suffix(".partial")
+    partial.unlink(missing_ok=True)
+    with contextlib.closing(sqlite3.connect(path)) as reader:
+        copy_database(reader, partial)
+    partial.replace(copy)
 
 
 def _version(db: sqlite3.Connection) -> int:

@@ -1,7 +1,7 @@
-"""Stores what was seen: one observation for each plant and day."""
+"""Stores what was seen: every look, and the pictures of the best one of each plant and day."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
@@ -21,16 +21,12 @@ class Evidence:
 
 
 def keep(db: sqlite3.Connection, evidence: Evidence, merit: int) -> None:
-    """Store it, unless the plant already has better for that day."""
+    """Store a look. Its features and pictures stand for the day unless a better look has."""
     seen = evidence.observation
     key = str(seen.day), seen.plant
-    stored = db.execute(
-        """INSERT INTO observations VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-           SET merit = excluded.merit, taken = excluded.taken, body = excluded.body
-           WHERE (excluded.merit, excluded.taken) >= (merit, taken) OR excluded.taken = taken""",
-        (*key, merit, seen.taken.isoformat(), encode(seen)),
-    )
-    if not stored.rowcount:
+    keep_looks(db, [(seen, merit)])
+    better = "SELECT 1 FROM looks WHERE day = ? AND plant = ? AND (merit, taken) > (?, ?)"
+    if db.execute(better, (*key, merit, seen.taken.isoformat())).fetchone():
         return
     for table in ("ballots", "features", "pictures"):
         db.execute(f"DELETE FROM {table} WHERE day = ? AND plant = ?", key)
@@ -38,7 +34,17 @@ def keep(db: sqlite3.Connection, evidence: Evidence, merit: int) -> None:
         db.execute("INSERT INTO features VALUES (?, ?, ?, ?)", (*key, *evidence.features))
     if evidence.pictures:
         db.execute("INSERT INTO pictures VALUES (?, ?, ?, ?)", (*key, *evidence.pictures))
-    await_judgement(db, seen.day)
+
+
+def keep_looks(db: sqlite3.Connection, looks: Iterable[tuple[Observation, int]]) -> None:
+    """Store looks, each with its merit. One replaces the same plant's at the same moment."""
+    rows = [
+        (str(seen.day), seen.plant, merit, seen.taken.isoformat(), encode(seen))
+        for seen, merit in looks
+    ]
+    db.executemany("REPLACE INTO looks VALUES (?, ?, ?, ?, ?)", rows)
+    if rows:
+        await_judgement(db, date.fromisoformat(min(row[0] for row in rows)))
 
 
 def await_judgement(db: sqlite3.Connection, day: date) -> None:
@@ -91,7 +97,7 @@ def forget_unread(db: sqlite3.Connection, folder: str) -> None:
 def judged(db: sqlite3.Connection, day: date) -> None:
     """Move the mark past a judged day, so that an interrupted run resumes at the next."""
     (following,) = db.execute(
-        """SELECT min(day) FROM (SELECT min(day) AS day FROM observations WHERE day > :day
+        """SELECT min(day) FROM (SELECT min(day) AS day FROM looks WHERE day > :day
            UNION ALL SELECT min(day) FROM days WHERE day > :day)""",
         {"day": str(day)},
     ).fetchone()

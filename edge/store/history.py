@@ -25,7 +25,7 @@ def last_judged_day(db: sqlite3.Connection) -> date | None:
 
 
 def last_observed_day(db: sqlite3.Connection) -> date | None:
-    (day,) = db.execute("SELECT max(day) FROM observations").fetchone()
+    (day,) = db.execute("SELECT max(day) FROM looks").fetchone()
     return date.fromisoformat(day) if day else None
 
 
@@ -49,14 +49,21 @@ def states_on(db: sqlite3.Connection, day: date) -> list[State]:
     return [_state(body) for (body,) in rows]
 
 
+def looks_on(db: sqlite3.Connection, day: date) -> list[Observation]:
+    """Every look, by plant. Each plant's best comes last."""
+    query = "SELECT body FROM looks WHERE day = ? ORDER BY plant, merit, taken"
+    return [_observation(body) for (body,) in db.execute(query, (str(day),))]
+
+
 def observations_on(db: sqlite3.Connection, day: date) -> dict[str, Observation]:
-    rows = db.execute("SELECT plant, body FROM observations WHERE day = ?", (str(day),))
-    return {plant: _observation(body) for plant, body in rows}
+    """Each plant's best look."""
+    return {seen.plant: seen for seen in looks_on(db, day)}
 
 
 def observation(db: sqlite3.Connection, plant: str, day: date) -> Observation | None:
     row = db.execute(
-        "SELECT body FROM observations WHERE day = ? AND plant = ?", (str(day), plant)
+        "SELECT body FROM looks WHERE day = ? AND plant = ? ORDER BY merit DESC, taken DESC",
+        (str(day), plant),
     ).fetchone()
     return _observation(row[0]) if row else None
 

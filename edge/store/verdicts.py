@@ -17,7 +17,7 @@ def days_from(db: sqlite3.Connection, first: date) -> list[date]:
     """Every day from `first` that has observations or a judgement, and `first` itself."""
     rows = db.execute(
         """SELECT :first UNION SELECT day FROM days WHERE day >= :first
-           UNION SELECT DISTINCT day FROM observations WHERE day >= :first ORDER BY 1""",
+           UNION SELECT DISTINCT day FROM looks WHERE day >= :first ORDER BY 1""",
         {"first": str(first)},
     )
     return [date.fromisoformat(day) for (day,) in rows]
@@ -93,7 +93,8 @@ def forget_after(db: sqlite3.Connection, day: date) -> None:
     db.execute(
         "DELETE FROM outbox_once WHERE id IN (SELECT id FROM alerts WHERE day > ?)", (str(day),)
     )
-    for table in ("observations", "pictures", "features", "ballots", "states", "days", "alerts"):
+    evidence = "looks", "pictures", "features", "ballots", "waterings"
+    for table in (*evidence, "estimator", "states", "days", "alerts"):
         db.execute(f"DELETE FROM {table} WHERE day > ?", (str(day),))
     for table in ("resets", "outbox_retained"):
         db.execute(f"UPDATE OR REPLACE {table} SET day = :day WHERE day > :day", {"day": str(day)})

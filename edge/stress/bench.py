@@ -1,11 +1,11 @@
-"""One day's judgement of the whole bench: who speaks for each plant, and what is news."""
+"""One day's judgement of the whole bench: a state for each plant, and what is news."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from statistics import median
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from edge.config import Config
@@ -13,22 +13,23 @@ from edge.observation import Observation, rounded
 from edge.payloads import Alert, State, Summary
 from edge.scene import Plant
 from edge.stress.alerts import Watch, follow
-from edge.stress.reference import BenchMemory, judge_bench
 from edge.stress.summary import summarise
-from edge.verdict import Verdict
+from edge.verdict import BenchVerdicts, Verdict
 
 
 class Carried(Struct, frozen=True, kw_only=True):
-    """All that one day hands to the next, so that day 170 costs what day 7 did."""
+    """What the grower has been told. One day hands it to the next."""
 
-    bench: BenchMemory = field(default_factory=BenchMemory)
     watches: dict[str, Watch] = {}
     references_dry_told: date | None = None
 
     def forget(self, plants: Collection[str]) -> None:
         for plant in plants:
-            self.bench.plants.pop(plant, None)
             self.watches.pop(plant, None)
+
+    def flagged(self) -> set[str]:
+        """Plants that were reported thirsty, and not yet as recovered."""
+        return {name for name, watch in self.watches.items() if watch.told_on}
 
     def awaited(self) -> list[str]:
         """Plants with a verdict that would go stale if they were left out of a day."""
@@ -49,14 +50,12 @@ def judge_day(
     day: date,
     plants: Mapping[str, Plant],
     today: Mapping[str, Observation],
-    votes: Mapping[str, Verdict],
+    judged: BenchVerdicts,
     carried: Carried,
     just_reset: Iterable[str] = (),
 ) -> tuple[DayResult, Carried]:
-    """Give every one of `plants` a state. `votes` holds the models' verdicts, if there are any."""
-    reference = judge_bench(day, plants, today, carried.bench)
-    dry = reference.references_dry
-    doubted = _references_voted_thirsty(plants, votes)
+    """Give every one of `plants` a state. `today` holds each plant's best look."""
+    dry = judged.references_dry
     warmth = [seen.canopy_c for seen in today.values() if seen.canopy_c is not None]
     bench_c = median(warmth) if len(warmth) > 1 else None
 
@@ -70,18 +69,7 @@ def judge_day(
 
     for name, plant in sorted(plants.items()):
         seen, watch = today.get(name), watches.pop(name, Watch())
-        if seen is None:
-            verdict = Verdict(stress="unknown", reason=f"no picture was taken on {day}")
-        elif not (seen.has_photo or seen.has_thermal):
-            verdict = Verdict(
-                stress="unknown", reason="; ".join(seen.problems) or "no usable frame"
-            )
-        else:
-            compared = reference.verdicts[name]
-            if compared.stress == "none" and plant.group in doubted:
-                reason = "the models find the reference plants thirsty, so they prove nothing"
-                compared = Verdict(stress="unknown", reason=reason, indices=compared.indices)
-            verdict = _speaker(votes.get(name), compared, references_dry=bool(dry))
+        verdict = judged.verdicts[name]
         if verdict.stress == "unknown" and watch.told_on and not watch.good_days:
             verdict = replace(verdict, reason=f"{verdict.reason}; it needed water when last judged")
         states.append(state := _state(plant, day, verdict, seen, bench_c))
@@ -93,7 +81,7 @@ def judge_day(
 
     states += [reset_state(name, day) for name in just_reset]
     result = DayResult(states, alerts, summarise(config.rig, day, states, alerts))
-    return result, Carried(bench=reference.memory, watches=watches, references_dry_told=dry_told)
+    return result, Carried(watches=watches, references_dry_told=dry_told)
 
 
 def reset_state(plant: str, day: date) -> State:
@@ -102,29 +90,6 @@ def reset_state(plant: str, day: date) -> State:
 
 def unknown_state(plant: str, day: date, reason: str) -> State:
     return State(plant=plant, date=day, stress="unknown", stressed=None, reason=reason)
-
-
-def _references_voted_thirsty(
-    plants: Mapping[str, Plant], votes: Mapping[str, Verdict]
-) -> set[str]:
-    """The groups in which the models call most reference plants stressed."""
-    margins: dict[str, int] = {}
-    for name, vote in votes.items():
-        if plants[name].reference and vote.stress != "unknown":
-            group = plants[name].group
-            margins[group] = margins.get(group, 0) + (-1 if vote.stress == "none" else 1)
-    return {group for group, margin in margins.items() if margin > 0}
-
-
-def _speaker(vote: Verdict | None, compared: Verdict, *, references_dry: bool) -> Verdict:
-    if vote is None:
-        return compared
-    if vote.stress == "unknown":
-        return replace(compared, reason="; ".join(dict.fromkeys((vote.reason, compared.reason))))
-    # Drying references are evidence against the whole bench, which the models may not see yet.
-    if vote.stress == "none" and references_dry and compared.stress != "none":
-        return compared
-    return replace(vote, indices=compared.indices)
 
 
 def _state(

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.errors import InputError
-from edge.report.events import Event, Events
+from edge.recordings.events import Event, Events
 from edge.report.export import write_csv
 from edge.scene import Plant
 from edge.store import history
