@@ -4,11 +4,12 @@ import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
 
 from edge.observation import Flag
 from edge.verdict import Method, Stress
 
-PlantEvent = Literal["stressed", "worsened", "recovered", "reminder", "no_data"]
+PlantEvent = Literal["stressed", "worsened", "recovered", "reminder", "no_data", "not_recovering"]
 RigEvent = Literal[
     "missed_round",
     "camera_dead",
@@ -28,7 +29,7 @@ class State(Struct, frozen=True, kw_only=True):
     stress: Stress
     stressed: Annotated[bool | None, Meta(description="Null when the stress is unknown")]
     label: Annotated[str | None, Meta(description="The bundle's winning class")] = None
-    confidence: Annotated[float | None, Meta(description="The winner's share of the vote")] = None
+    confidence: Annotated[float | None, Meta(description="How sure it is, from 0 to 1")] = None
     method: Method | None = None
     reason: Annotated[str, Meta(description="Why, in words")]
     days: Annotated[int, Meta(description="Days of evidence behind the verdict")] = 0
@@ -43,6 +44,19 @@ class State(Struct, frozen=True, kw_only=True):
     vpd_kpa: float | None = None
     reference: Annotated[bool, Meta(description="Whether this is a reference plant")] = False
     flags: tuple[Flag, ...] = ()
+    since: Annotated[datetime.date | None, Meta(description="This level's first day")] = None
+    next_step: Annotated[str | None, Meta(description="What to do about an unknown")] = None
+    needs_water: Annotated[
+        bool | None, Meta(description="Stressed and not just watered; null when unknown")
+    ] = None
+    watered: Annotated[
+        datetime.datetime | None,
+        Meta(description="The watering that keeps it off the list, on the rig's wall clock"),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.needs_water is None:  # as in states stored before waterings counted
+            force_setattr(self, "needs_water", self.stressed)
 
     @property
     def measured(self) -> bool:
@@ -70,6 +84,7 @@ class Summary(Struct, frozen=True, kw_only=True):
     needs_water: Annotated[list[str], Meta(description="Plant ids, worst first")]
     alerts: Annotated[int, Meta(description="Alerts raised by this day's verdicts")]
     message: str
+    problems: Annotated[list[str], Meta(description="The bench's lasting faults")] = []
 
 
 class Health(Struct, frozen=True, kw_only=True):
