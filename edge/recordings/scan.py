@@ -162,7 +162,7 @@ def _notes(shots: list[Shot], pattern: Pattern | None) -> list[str]:
     if count > 1:
         notes.append(
             f"Some plants have several shots on a day, such as {view} with {count} on {day}. "
-            "The best shot of each day counts."
+            "Every shot counts, and the models vote on each day's best."
         )
     if pattern and pattern.lacks_year and shots:
         notes.append(
