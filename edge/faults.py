@@ -60,6 +60,8 @@ class Faults:
     def publish_health(self, next_round: datetime | None, *, clock_trusted: bool) -> None:
         faults = notes.FAULTS.get(self._db) or {}
         folder = StateFolder(self._config).path
+        day = history.last_judged_day(self._db)
+        summary = history.summary_on(self._db, day) if day else None
         health = Health(
             time=self._clock.zoned(),
             last_round=history.last_observed_day(self._db),
@@ -72,7 +74,10 @@ class Faults:
             disk_free_mb=shutil.disk_usage(folder if folder.exists() else ".").free // 1_000_000,
             clock_trusted=clock_trusted,
             outbox=outbox.waiting(self._db),
-            problems=[fault.problem for fault in faults.values()],
+            problems=[
+                *(summary.problems if summary else ()),
+                *(fault.problem for fault in faults.values()),
+            ],
         )
         with transaction(self._db):
             notes.HEALTH.put(self._db, health)

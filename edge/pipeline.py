@@ -2,8 +2,8 @@
 
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date, timedelta
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from edge.config import Config
@@ -22,6 +22,7 @@ from edge.stress.bench import DayResult, judge_day
 from edge.stress.bundle import Bundle
 from edge.verdict import Verdict
 from edge.vision.observe import Sighting
+from edge.watering_log import WateringLog
 
 Prepared = tuple[Sighting, Evidence]
 
@@ -34,6 +35,7 @@ class Pipeline:
     references: Collection[str] = ()  # besides those that the config marks
     keep_pictures: bool = True
     events: Path | None = None  # the grower's events.csv, which need not exist
+    waterings: WateringLog = field(default_factory=WateringLog, init=False)
 
     def prepare(self, sighting: Sighting) -> Prepared:
         """The slow part of keeping a sighting, which any thread may do."""
@@ -71,19 +73,28 @@ class Pipeline:
             looks = history.looks_on(self.db, day)
             plants = self._plants([*(seen.plant for seen in looks), *carried.awaited()])
             resets = verdicts.last_resets(self.db, day)
-            just_reset = [name for name in plants if resets.get(name) == day]
-            plants = {name: plant for name, plant in plants.items() if name not in just_reset}
+            just_reset = sorted(name for name in resets if resets[name] == day and name in plants)
             looks = [seen for seen in looks if seen.plant in plants]
-            today = {seen.plant: seen for seen in looks}
 
+            closing = datetime.combine(day, self.config.schedule.end)
+            now = max([seen.taken for seen in looks], default=closing)
+            period = timedelta(hours=self.config.alerts.watered_hours)
+            self.waterings.refresh(self.events)
+            watered = self.waterings.for_verdicts(self.db, plants, carried.looked, now, period)
+
+            if just_reset:
+                plants = {name: plant for name, plant in plants.items() if name not in just_reset}
+                looks = [seen for seen in looks if seen.plant in plants]
+            today = {seen.plant: seen for seen in looks}
             votes = self._votes(self.bundle, day, today, resets) if self.bundle else {}
             judged = verdicts_on(self.db, day, plants, looks, votes, carried.flagged())
             result, carried = judge_day(
-                self.config, day, plants, today, judged, carried, just_reset
+                self.config, day, plants, today, judged, carried, just_reset, watered
             )
 
             verdicts.save_day(self.db, result, carried)
-            self.queue(day_messages(self.config.rig, result))
+            if self.config.mqtt:
+                self.queue(day_messages(self.config.rig, result))
             notes.PLANTS.put(self.db, list(self.config.plants))
             evidence.judged(self.db, day)
         return result

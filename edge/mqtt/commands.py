@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from edge.errors import InputError
 
 MAX_BYTES = 4096
-EXAMPLES = '{"command": "capture"} or {"command": "reset", "plant": "A01"}'
+EXAMPLES = '{"command": "capture"} or {"command": "watered", "plant": "A01"}'
 
 log = logging.getLogger(__name__)
 
@@ -20,12 +20,22 @@ RequestId = Annotated[str | int | None, Meta(description="Any; the answer repeat
 class Command(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A request to the rig."""
 
-    command: Literal["capture", "reset"]
-    plant: Annotated[str | None, Meta(description="Needed by reset, and only by reset")] = None
+    command: Literal["capture", "reset", "watered"]
+    plant: Annotated[
+        str | None, Meta(description="For reset or watered; the latter takes 'all'")
+    ] = None
+    plants: Annotated[tuple[str, ...], Meta(description="For watered")] = ()
+    group: Annotated[str | None, Meta(description="For watered")] = None
     id: RequestId = None
 
     def __post_init__(self) -> None:
-        if (self.command == "reset") != bool(self.plant):
+        if self.command == "watered":
+            # Never all by default: a template that came out empty must not clear the list.
+            if sum(map(bool, (self.plant, self.plants, self.group))) != 1:
+                raise ValueError('watered needs one of plant, plants and group; plant may be "all"')
+        elif self.plants or self.group:
+            raise ValueError("only watered takes plants or a group")
+        elif (self.command == "reset") != bool(self.plant):
             raise ValueError("reset needs a plant, and capture takes none")
 
 

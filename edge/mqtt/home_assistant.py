@@ -98,7 +98,8 @@ def _plant_entities(topics: Topics, plant: str) -> dict[str, Entity]:
             "binary_sensor",
             "Needs water",
             topic,
-            "{true: 'ON', false: 'OFF'}.get(value_json.stressed)",
+            # A state that the broker has retained from an earlier release has only `stressed`.
+            "{true: 'ON', false: 'OFF'}.get(value_json.get('needs_water', value_json.stressed))",
             device_class="problem",
         ),
         "temperature": _reading(

@@ -1,18 +1,23 @@
-"""events.csv: the grower's own log of waterings and pot weights, to check verdicts against."""
+"""events.csv: the grower's own log of waterings and pot weights."""
 
+import itertools
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, time
 from pathlib import Path
+from typing import NamedTuple
 
 from edge.errors import InputError
+from edge.recordings.dates import take_time
 from edge.recordings.spreadsheet import Row, read_dates, read_rows
 from edge.scene import Plant
 
 _COLUMNS = {
     "date": ("day",),
-    "plant": ("plant_id", "pot"),
+    "time": (),
+    "plant": ("plant_id", "plant_name", "pot"),
+    "group": (),
     "water_ml": ("watered_ml",),
     "weight_g": ("pot_weight_g",),
     "note": ("notes", "comment"),
@@ -46,26 +51,32 @@ class Event:
 
 
 class Events:
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, *, skip_bad_rows: bool = False) -> None:
+        """A subject is a plant, a group, or "" for all. Skipped rows are told in `mistakes`."""
         self._by_subject: defaultdict[str, dict[date, Event]] = defaultdict(dict)
         self.days: list[date] = []
+        self.waterings: dict[date, list[tuple[str, time | None]]] = {}  # subjects, and when
+        self.mistakes: list[str] = []
         if path is None or not path.exists() or not path.stat().st_size:
             return
         rows = read_rows(path, _COLUMNS, _HEADER_HELP)
-        if rows and not ("date" in rows[0].cells and rows[0].cells.keys() - {"date", "plant"}):
-            raise InputError(f"{path} lacks a column. {_HEADER_HELP}")
-        dated = []
-        for row, when in zip(rows, read_dates(rows, "date"), strict=True):
-            if when is None:
-                raise row.error("the date is empty; fill it in or remove the row")
-            dated.append((when[0], when[1] or time(), row))
-        self.days = sorted({day for day, _, _ in dated})
-        for day, _, row in sorted(dated, key=lambda entry: entry[:2]):
-            subject = row.cells.get("plant", "")
-            days = self._by_subject["" if subject.lower() in _EVERY_PLANT else subject]
-            note = " ".join(row.cells.get("note", "").split())
-            event = Event(_amount(row, "water_ml"), _amount(row, "weight_g"), note)
+        if rows:
+            _check_columns(rows[0])
+        entries = []
+        for row, when in zip(rows, _dates(rows, skip_bad_rows), strict=True):
+            try:
+                entries.append(_entry(row, when or read_dates([row], "date")[0]))
+            except InputError as error:
+                if not skip_bad_rows:
+                    raise
+                self.mistakes.append(str(error))
+        self.days = sorted({entry.day for entry in entries})
+        entries.sort(key=lambda entry: (entry.day, entry.clock or time()))
+        for day, clock, subject, event in entries:
+            days = self._by_subject[subject]
             days[day] = days.get(day, Event()).followed_by(event)
+            if event.water_ml:
+                self.waterings.setdefault(day, []).append((subject, clock))
 
     def strangers(self, plants: dict[str, Plant]) -> list[str]:
         """Names in the file that are neither a plant nor a group."""
@@ -74,10 +85,68 @@ class Events:
 
     def on(self, plant: Plant, day: date) -> Event | None:
         found = None
-        for subject in dict.fromkeys(("", plant.group, plant.id)):
+        for subject in subjects_of(plant):
             if event := self._by_subject.get(subject, {}).get(day):
                 found = found.followed_by(event) if found else event
         return found
+
+
+def subjects_of(plant: Plant) -> tuple[str, ...]:
+    """The names under which a row concerns this plant."""
+    return tuple(dict.fromkeys(("", plant.group, plant.id)))
+
+
+class _Entry(NamedTuple):
+    day: date
+    clock: time | None
+    subject: str
+    event: Event
+
+
+def _check_columns(first: Row) -> None:
+    columns = first.cells.keys()
+    if "date" not in columns or columns.isdisjoint({"water_ml", "weight_g", "note"}):
+        raise InputError(f"{first.path} lacks a column. {_HEADER_HELP}")
+    if "plant" not in columns and (strange := _strange_headings(first)):
+        raise InputError(
+            f"{first.path} has no plant column, and the heading {strange[0][:40]!r} is not known. "
+            "If it names the plants, call it plant; if every row is for all of them, add an "
+            "empty plant column."
+        )
+
+
+def _strange_headings(first: Row) -> list[str]:
+    known = {spelling for name, others in _COLUMNS.items() for spelling in (name, *others)}
+    with first.path.open(encoding="utf-8-sig", errors="replace") as file:
+        for line in itertools.islice(file, first.line):
+            cells = [cell.strip(' "\n') for cell in re.split(r"[,;\t|]", line)]
+            plain = {re.sub(r"[\W_]+", "_", cell.lower()).strip("_"): cell for cell in cells}
+            if len(plain.keys() & known) >= 2:
+                return [cell for name, cell in plain.items() if cell and name not in known]
+    return []
+
+
+def _dates(rows: list[Row], skip_bad_rows: bool) -> list[tuple[date, time | None] | None]:
+    """Read together, as one row may show whether all put the day or the month first."""
+    try:
+        return read_dates(rows, "date")
+    except InputError:
+        if not skip_bad_rows:
+            raise
+        return [None] * len(rows)
+
+
+def _entry(row: Row, when: tuple[date, time | None] | None) -> _Entry:
+    if when is None:
+        raise row.error("the date is empty; fill it in or remove the row")
+    day, clock = when
+    clock = take_time(row.cells.get("time", ""))[0] or clock
+    subject = row.cells.get("plant", "")
+    if subject.lower() in _EVERY_PLANT:
+        subject = row.cells.get("group", "")
+    note = " ".join(row.cells.get("note", "").split())
+    event = Event(_amount(row, "water_ml"), _amount(row, "weight_g"), note)
+    return _Entry(day, clock, "" if subject.lower() in _EVERY_PLANT else subject, event)
 
 
 def _amount(row: Row, column: str) -> float | None:

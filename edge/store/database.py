@@ -1,11 +1,12 @@
 """Opens the database. Days are ISO text, and each `body` is the JSON of a struct."""
 
 import contextlib
+import os
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from edge.errors import InputError
+from edge.errors import EdgeError, InputError
 from edge.store import outbox
 
 DATABASE_NAME = "state.sqlite"
@@ -42,7 +43,7 @@ _VERSION_2 = (
     "INSERT INTO looks SELECT * FROM observations",
     "DROP TABLE observations",
     "CREATE TABLE estimator (day TEXT PRIMARY KEY, body BLOB NOT NULL)",
-    f"""CREATE TABLE waterings ({_BY_PLANT_DAY}, at TEXT NOT NULL,
+    f"""CREATE TABLE waterings ({_BY_PLANT_DAY}, at TEXT NOT NULL, answers TEXT,
         PRIMARY KEY (day, plant, at)) WITHOUT ROWID""",
 )
 _MIGRATIONS = (_VERSION_1, _VERSION_2)  # a new database goes through them all
@@ -59,8 +60,17 @@ def connect(path: Path | None) -> sqlite3.Connection:
     if _version(db) > VERSION:
         db.close()
         raise InputError(f"{path} was written by a newer edge-capture: upgrade this one")
-    if _version(db) < VERSION:
-        _migrate(db, path)
+    if (version := _version(db)) < VERSION:
+        try:
+            _migrate(db, path)
+        except (sqlite3.Error, OSError) as error:
+            db.close()
+            if version == 0:
+                raise
+            raise EdgeError(
+                f"{path} could not be upgraded, and is unchanged: {error}. The upgrade needs "
+                "free disk space of three times that file's size"
+            ) from error
     return db
 
 
@@ -80,9 +90,14 @@ def _keep_copy(path: Path, copy: Path) -> None:
     """For going back to the release that wrote it."""
     partial = copy.with_suffix(".partial")
     partial.unlink(missing_ok=True)
-    with contextlib.closing(sqlite3.connect(path)) as reader:
-        copy_database(reader, partial)
-    partial.replace(copy)
+    try:
+        with contextlib.closing(sqlite3.connect(path)) as reader:
+            copy_database(reader, partial)
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())  # SQLite leaves that to the caller
+        partial.replace(copy)
+    finally:
+        partial.unlink(missing_ok=True)  # half a copy would keep a full disk full
 
 
 def _version(db: sqlite3.Connection) -> int:

@@ -1,16 +1,20 @@
 """Stores what was concluded."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from msgspec.json import Decoder, encode
+from msgspec.structs import replace
 
-from edge.payloads import Alert, State
-from edge.stress.bench import Carried, DayResult
+from edge.payloads import Alert, State, Summary
+from edge.stress.alerts import LONGEST_BLIND_DAYS, AlertState
+from edge.stress.bench import BenchAlertState, DayResult
 from edge.stress.vote import Ballot
 
 _ballot = Decoder(Ballot).decode
+_carried = Decoder(BenchAlertState).decode
+_state = Decoder(State).decode
 
 
 def days_from(db: sqlite3.Connection, first: date) -> list[date]:
@@ -23,16 +27,39 @@ def days_from(db: sqlite3.Connection, first: date) -> list[date]:
     return [date.fromisoformat(day) for (day,) in rows]
 
 
-def carried_into(db: sqlite3.Connection, day: date) -> Carried:
+def carried_into(db: sqlite3.Connection, day: date) -> BenchAlertState:
     row = db.execute(
         "SELECT day, carried FROM days WHERE day < ? ORDER BY day DESC LIMIT 1", (str(day),)
     ).fetchone()
     if row is None:
-        return Carried()
-    carried = Decoder(Carried).decode(row[1])
+        return BenchAlertState()
+    carried = _carried(row[1])
     resets = db.execute("SELECT plant FROM resets WHERE day >= ? AND day < ?", (row[0], str(day)))
     carried.forget([plant for (plant,) in resets])
+    for name, plant in carried.others.items():
+        if plant.judged and plant.since is None:
+            carried.others[name] = _with_level(db, name, plant, row[0])
     return carried
+
+
+def _with_level(db: sqlite3.Connection, name: str, plant: AlertState, day: str) -> AlertState:
+    """Format 1 carried neither the level nor its first day, but its states show both."""
+    rows = db.execute(
+        """SELECT body FROM states WHERE plant = :plant AND day <= :day
+           AND day > (SELECT coalesce(max(day), '') FROM resets WHERE plant = :plant AND day < :day)
+           ORDER BY day DESC""",
+        {"plant": name, "day": day},
+    )
+    blind_from = None
+    for state in [_state(body) for (body,) in rows]:
+        if state.stress == "unknown":
+            blind_from = state.date
+            continue
+        blind_days = (plant.since - blind_from).days if plant.since and blind_from else 0
+        if plant.since and (state.stress != plant.level or blind_days > LONGEST_BLIND_DAYS):
+            break
+        plant, blind_from = replace(plant, level=state.stress, since=state.date), None
+    return plant
 
 
 def last_resets(db: sqlite3.Connection, until: date) -> dict[str, date]:
@@ -65,22 +92,26 @@ def save_ballot(db: sqlite3.Connection, plant: str, day: date, bundle: str, ball
     )
 
 
-def save_day(db: sqlite3.Connection, result: DayResult, carried: Carried) -> None:
+def save_day(db: sqlite3.Connection, result: DayResult, carried: BenchAlertState) -> None:
     day = str(result.summary.date)
     db.execute("REPLACE INTO days VALUES (?, ?, ?)", (day, encode(result.summary), encode(carried)))
     save_states(db, result.states)
     save_alerts(db, result.alerts)
 
 
-def save_states(db: sqlite3.Connection, states: Iterable[State]) -> None:
-    for state in states:
-        day = str(state.date)
-        db.execute("REPLACE INTO states VALUES (?, ?, ?)", (day, state.plant, encode(state)))
-        db.execute(
-            """INSERT INTO latest VALUES (?, ?)
-               ON CONFLICT DO UPDATE SET day = max(day, excluded.day)""",
-            (state.plant, day),
-        )
+def save_states(db: sqlite3.Connection, states: Sequence[State]) -> None:
+    days = {day: str(day) for day in {state.date for state in states}}
+    rows = [(days[state.date], state.plant, encode(state)) for state in states]
+    db.executemany("REPLACE INTO states VALUES (?, ?, ?)", rows)
+    db.executemany(
+        """INSERT INTO latest SELECT plant, day FROM states WHERE day = ?
+           ON CONFLICT DO UPDATE SET day = excluded.day WHERE excluded.day > day""",
+        [(day,) for day in days.values()],
+    )
+
+
+def save_summary(db: sqlite3.Connection, summary: Summary) -> None:
+    db.execute("UPDATE days SET summary = ? WHERE day = ?", (encode(summary), str(summary.date)))
 
 
 def save_alerts(db: sqlite3.Connection, alerts: Iterable[Alert]) -> None:

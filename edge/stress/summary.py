@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from edge.payloads import Alert, State, Summary
+from msgspec.structs import replace
+
+from edge.payloads import Alert, PlantEvent, State, Summary
 from edge.verdict import LEVELS, Stress
 from edge.words import some
 
@@ -16,19 +18,34 @@ def worst_first(states: Iterable[State]) -> list[State]:
     return sorted(states, key=lambda state: (URGENCY.index(state.stress), state.plant))
 
 
-def summarise(rig: str, day: date, states: Sequence[State], alerts: Sequence[Alert]) -> Summary:
-    counts = Counter(state.stress for state in states)
-    thirsty = [state.plant for state in worst_first(states) if state.stressed]
+def summarise(
+    rig: str,
+    day: date,
+    states: Sequence[State],
+    alerts: Sequence[Alert],
+    problems: Sequence[str] = (),
+) -> Summary:
+    """The message begins with the bench's own alerts, and ends with its other `problems`."""
+    counts = Counter([state.stress for state in states])
+    stressed = worst_first([state for state in states if state.stressed])
+    thirsty = [state.plant for state in stressed if state.needs_water]
     sentences = [alert.message for alert in alerts if alert.plant is None]
     if thirsty:
         verb = "needs" if len(thirsty) == 1 else "need"
         sentences.append(f"{len(thirsty)} of {len(states)} plants {verb} water: {some(thirsty)}.")
-    if recovered := [str(alert.plant) for alert in alerts if alert.event == "recovered"]:
+    if watered := [state.plant for state in stressed if not state.needs_water]:
+        sentences.append(f"Thirsty, but just watered: {some(watered)}.")
+    if failing := _plants_with("not_recovering", alerts):
+        sentences.append(
+            f"Not recovering, so check for a blocked dripper or waterlogged roots: {some(failing)}."
+        )
+    if recovered := _plants_with("recovered", alerts):
         sentences.append(f"Recovered: {some(recovered)}.")
     if counts["unknown"]:
         sentences.append(f"{counts['unknown']} of {len(states)} could not be judged.")
-    if counts["none"] and not thirsty:
+    if counts["none"] and not stressed:
         sentences.append(f"{counts['none']} of {len(states)} show no stress.")
+    sentences += [problem for problem in problems if problem not in sentences]
     message = " ".join(sentences) or "No plant was seen."
     return Summary(
         # A later round on the same day is news only if it says something else.
@@ -39,4 +56,24 @@ def summarise(rig: str, day: date, states: Sequence[State], alerts: Sequence[Ale
         needs_water=thirsty,
         alerts=len(alerts),
         message=message,
+        problems=list(problems),
     )
+
+
+def summarise_again(
+    rig: str, old: Summary, states: Sequence[State], stored: Sequence[Alert]
+) -> Summary:
+    """For states that have changed since. Of the day's `stored` alerts, some may be outdated."""
+    stress = {state.plant: state.stress for state in states}
+    standing = [
+        alert
+        for alert in stored
+        if (
+            alert.stress == stress.get(alert.plant) if alert.plant else alert.message in old.message
+        )
+    ]
+    return replace(summarise(rig, old.date, states, standing, old.problems), alerts=old.alerts)
+
+
+def _plants_with(event: PlantEvent, alerts: Iterable[Alert]) -> list[str]:
+    return [str(alert.plant) for alert in alerts if alert.event == event]

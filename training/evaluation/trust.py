@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import datetime, time
 from statistics import fmean
 
 from edge.config import Alerts
-from edge.payloads import State
-from edge.stress.alerts import Watch, follow
+from edge.stress.alerts import AlertState, follow
 from edge.stress.manifest import Class
 from edge.verdict import Verdict
 from training.dataset import Sample
@@ -32,16 +32,15 @@ def calibration(verdicts: Mapping[Sample, Verdict], labels: Sequence[str]) -> Ca
 
 def onsets(verdicts: Mapping[Sample, Verdict], classes: Sequence[Class]) -> list[Onset]:
     """Follow each plant whose treatment has a first day with the Pi's own alert rule."""
-    watches: dict[str, Watch] = defaultdict(Watch)
+    told: dict[str, AlertState] = defaultdict(AlertState)
     first_alerts: dict[int, dict[str, int | None]] = defaultdict(dict)  # by class, then plant
     for sample in sorted(verdicts, key=lambda sample: sample.day):
         if sample.days_treated is None:
             continue
-        plant, stress = sample.plant, verdicts[sample].stress
-        state = State(plant=plant, date=sample.day, stress=stress, stressed=None, reason="")
-        watches[plant], alert = follow(watches[plant], state, "", Alerts())
+        plant, now = sample.plant, datetime.combine(sample.day, time())
+        told[plant], events = follow(told[plant], verdicts[sample], now, Alerts())
         if first_alerts[sample.treatment].get(plant) is None:
-            raised = alert is not None and alert.event == "stressed"
+            raised = "stressed" in events
             first_alerts[sample.treatment][plant] = sample.days_treated if raised else None
     return [_onset(classes[n], [*first_alerts[n].values()]) for n in sorted(first_alerts)]
 

@@ -1,0 +1,47 @@
+"""watered.csv: the rig's record of `watered` commands, so that a replay knows of them.
+
+It is a file of its own because events.csv is the grower's, in any layout and maybe open to edit.
+"""
+
+import csv
+import io
+from collections.abc import Iterable
+from datetime import date, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.recordings.files import write_atomically
+from edge.recordings.spreadsheet import read_rows
+
+WATERED_NAME = "watered.csv"
+_COLUMNS = ("plant", "at", "after_verdict_of")
+_HELP = "The rig writes this file; log your own waterings in events.csv."
+
+
+class Commanded(NamedTuple):
+    plant: str
+    at: datetime  # on the rig's wall clock
+    answers: date | None  # the last day that had been judged by then
+
+
+def append_watered(path: Path, waterings: Iterable[Commanded]) -> None:
+    so_far = path.read_bytes().rstrip() if path.exists() else b""
+    rows = io.StringIO()
+    csv.writer(rows, lineterminator="\n").writerows(waterings)
+    write_atomically(
+        path, (so_far or ",".join(_COLUMNS).encode()) + f"\n{rows.getvalue()}".encode()
+    )
+
+
+def read_watered(path: Path) -> list[Commanded]:
+    if not path.exists():
+        return []
+    found = []
+    for row in read_rows(path, dict.fromkeys(_COLUMNS, ()), _HELP):
+        plant, at, answers = (row.cells.get(column, "") for column in _COLUMNS)
+        try:
+            when = datetime.fromisoformat(at).replace(tzinfo=None)
+            found.append(Commanded(plant, when, date.fromisoformat(answers) if answers else None))
+        except ValueError:
+            raise row.error(f"its dates cannot be read. {_HELP}") from None
+    return found
