@@ -36,7 +36,9 @@ class Options:
 
 
 @click.command()
-@click.argument("folders", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.argument(
+    "folders", nargs=-1, metavar="[FOLDER|TABLE]...", type=click.Path(exists=True, path_type=Path)
+)
 @config_option
 @click.option("--dry-run", is_flag=True, help="Print the verdicts; store and send nothing.")
 @click.option("--demo", is_flag=True, help="With --dry-run: a simulated bench and its models.")
@@ -53,14 +55,16 @@ class Options:
 @click.option("--verbose", is_flag=True, help="List every file that was not used.")
 @click.version_option(__version__)
 def capture(**given: Any) -> None:
-    """Tell which plants need water, from the rig's cameras or from FOLDERS of frames.
+    """Tell which plants need water, from the rig's cameras, a FOLDER of frames or a TABLE.
 
-    With no folder it is the daemon, and does one round each morning.
+    A table is a CSV file of measurements, with the columns plant and date.
+    With neither it is the daemon, and does one round each morning.
 
     \b
     Examples:
       edge-capture --dry-run --demo
       edge-capture --dry-run photos --reference A01,A02 --report bench.html
+      edge-capture --dry-run measurements.csv --reference A01,A02
       edge-capture --config rig.yaml
 
     \b

@@ -1,4 +1,4 @@
-"""edge-capture FOLDER..., and the demo."""
+"""edge-capture FOLDER... or TABLE..., and the demo."""
 
 import dataclasses
 import tempfile
@@ -10,17 +10,21 @@ from msgspec.structs import replace
 from edge.cli.capture import Options
 from edge.cli.results import check_references, finish, open_pipeline
 from edge.cli.running import note, progress
-from edge.cli.text import print_skipped, say
+from edge.cli.text import harmless, print_skipped, say
 from edge.config import DEFAULT_RIG, Config
 from edge.config_file import load_config, recording_scene
 from edge.errors import InputError
 from edge.intake import take_in
 from edge.mask_files import plan_masks
+from edge.recordings.kinds import TABLE_SUFFIXES
+from edge.recordings.measurements import opened_tables
 from edge.recordings.scan import scan
 from edge.recordings.shots import Recording
+from edge.recordings.table_columns import HEADER_HELP
 from edge.roster import Roster
 from edge.scene import Plant
 from edge.store import history
+from edge.table_intake import days_to_judge, list_plants, take_in_tables
 from edge.words import some
 
 
@@ -41,30 +45,45 @@ def _run(options: Options) -> None:
     name = "demo" if options.demo else DEFAULT_RIG
     config = load_config(options.config_file) if options.config_file else Config(rig=name)
     config = config.read_with(options.pattern, options.thermal_unit)
-    recordings = [scan(folder, recording_scene(folder, config)) for folder in options.folders]
-    found = _found_plants(recordings)
-    if not found:
-        raise _nothing_found(options, recordings)
-    for text in dict.fromkeys(text for each in recordings for text in each.notes):
-        say(text, err=True)
-    masks = plan_masks(recordings, options.masks) if options.masks else {}
+    with opened_tables(options.folders) as tables:
+        folders = [path for path in options.folders if path not in tables.paths]
+        recordings = [scan(folder, recording_scene(folder, config)) for folder in folders]
+        found = _found_plants(recordings)
+        if not (found or tables.sheets):
+            raise _nothing_found(options, recordings)
+        _tell([*(text for each in recordings for text in each.notes)])
+        for text in tables.notes:
+            note(harmless(text))
+        masks = plan_masks(recordings, options.masks) if options.masks else {}
 
-    described = {plant.id: plant for each in recordings for plant in each.scene.plants}
-    if described:
-        config = replace(config, plants=tuple((found | described).values()))
-    events = next(filter(Path.is_file, (each.folder / "events.csv" for each in recordings)), None)
-    with open_pipeline(options, config, events) as pipeline:
-        check_references(options, {*found, *described, *history.plants(pipeline.db)})
-        with progress("Measuring", sum(len(each.shots) for each in recordings)) as step:
-            for recording in recordings:
-                take_in(pipeline, recording, masks, step)
-        unjudged = pipeline.unjudged_days()
-        with progress("Judging  ", len(unjudged)) as step:
-            for day in unjudged:
-                pipeline.judge(day)
-                step()
-        days = sorted({shot.taken.date() for each in recordings for shot in each.shots})
-        finish(options, pipeline, days)
+        described = {plant.id: plant for plant in config.plants}
+        described |= {plant.id: plant for each in recordings for plant in each.scene.plants}
+        if described:
+            config = replace(config, plants=tuple((found | described).values()))
+        beside = [*(each.folder for each in recordings), *(path.parent for path in tables.paths)]
+        events = next(filter(Path.is_file, (folder / "events.csv" for folder in beside)), None)
+        with open_pipeline(options, config, events) as pipeline:
+            known = {*found, *described, *tables.plants.names, *history.plants(pipeline.db)}
+            check_references(options, known)
+            _tell(list_plants(pipeline, tables, found))
+            shots = sum(len(each.shots) for each in recordings)
+            with progress("Measuring", shots + len(tables.days)) as step:
+                for recording in recordings:
+                    take_in(pipeline, recording, masks, step)
+                said = take_in_tables(pipeline, tables, step)
+            _tell(said)
+            unjudged = days_to_judge(pipeline, tables)
+            with progress("Judging  ", len(unjudged)) as step:
+                for day in unjudged:
+                    pipeline.judge(day)
+                    step()
+            days = {shot.taken.date() for each in recordings for shot in each.shots}
+            finish(options, pipeline, sorted(days | tables.days))
+
+
+def _tell(notes: Sequence[str]) -> None:
+    for text in dict.fromkeys(notes):
+        say(text, err=True)
 
 
 def _found_plants(recordings: Sequence[Recording]) -> dict[str, Plant]:
@@ -85,4 +104,7 @@ def _nothing_found(options: Options, recordings: Sequence[Recording]) -> InputEr
             f"none of the plants in {where} ({some(views)}) is among the config's "
             "plants: add them, or remove the 'plants' list"
         )
-    return InputError(f"no photo or thermal frame could be used in {where}")
+    problem = f"no photo or thermal frame could be used in {where}"
+    if any(path.suffix.lower() in TABLE_SUFFIXES for path in options.folders):
+        return InputError(f"{problem}. {HEADER_HELP}")
+    return InputError(problem)

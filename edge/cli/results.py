@@ -114,7 +114,8 @@ def _print_messages(pipeline: Pipeline, day: date) -> None:
         result = DayResult(
             history.states_on(db, day), history.alerts_between(db, day, day), summary
         )
-        for message in day_messages(pipeline.config.rig, result):
-            payload = msgspec.Raw(message.payload)
-            line = {"topic": message.topic, "retain": message.retain, "payload": payload}
-            click.echo(msgspec.json.encode(line))
+        lines = (
+            {"topic": each.topic, "retain": each.retain, "payload": msgspec.Raw(each.payload)}
+            for each in day_messages(pipeline.config.rig, result)
+        )
+        click.echo(msgspec.json.Encoder().encode_lines(lines), nl=False)

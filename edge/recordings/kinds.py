@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple
 from edge.errors import InputError
 from edge.recordings import jpeg, pictures, tables
 from edge.recordings.files import unreadable
+from edge.recordings.table_columns import table_header
 
 if TYPE_CHECKING:
     from PIL.Image import Exif
@@ -19,6 +20,9 @@ Kind = Literal["photo", "thermal", "flir"]
 
 FALSE_COLOUR = (
     "a false-colour picture is no use for temperatures: save the camera's radiometric file or table"
+)
+MEASUREMENTS = (
+    "it is a table of measurements, not a frame: to judge it, name it on the command line"
 )
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".ppm"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".asc"}
@@ -49,6 +53,8 @@ def read_header(path: Path, named_thermal: bool) -> Header:
                 raise InputError("the file is empty")
             if suffix in PICTURE_SUFFIXES:
                 return _picture_header(stream, named_thermal)
+            if table_header(path):
+                raise InputError(MEASUREMENTS)
             if named_thermal or tables.looks_like_table(stream.read(32_768)):
                 return Header("thermal")
     except OSError as error:

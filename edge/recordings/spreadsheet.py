@@ -1,20 +1,30 @@
-"""The small CSV files that people keep beside a recording, as spreadsheets save them."""
+"""CSV files with a header, as people and spreadsheets save them."""
 
+import contextlib
 import csv
 import io
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date, time
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from edge.errors import InputError
-from edge.recordings.dates import shown_order, take_date
-from edge.recordings.files import read_limited
+from edge.recordings.dates import Written, shown_order, take_date
+from edge.recordings.files import MEGABYTE, open_limited
 
 MAX_FILE_MB = 50
 _MAX_TITLE_ROWS = 30
+_MAX_HEADER_LETTERS = 100_000
+_BLOCK_CELLS = 50_000
+
+Columns = Mapping[str, Sequence[str]]  # each name, and its other spellings
+
+
+def line_error(path: Path, line: int, problem: str) -> InputError:
+    return InputError(f"{path}, line {line}: {problem}")
 
 
 class Row(NamedTuple):
@@ -23,60 +33,138 @@ class Row(NamedTuple):
     cells: dict[str, str]  # by column; every known column of the header is present
 
     def error(self, problem: str) -> InputError:
-        return InputError(f"{self.path}, line {self.line}: {problem}")
+        return line_error(self.path, self.line, problem)
 
 
-def read_rows(path: Path, columns: Mapping[str, Sequence[str]], header_help: str) -> list[Row]:
-    """The rows under the first line that names two of the `columns`, or their other spellings."""
-    try:
-        text = read_limited(path, MAX_FILE_MB).decode("utf-8-sig")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text: save it as 'CSV UTF-8'") from error
+class Block(NamedTuple):
+    """Some rows, by column: a column at a time converts several times faster than a row."""
+
+    lines: Sequence[int]
+    columns: dict[str, list[str]]
+
+
+class Header(NamedTuple):
+    line: int
+    separator: str
+    headings: list[str]  # as written
+    names: list[str | None]  # None for a column that is not known
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    header: Header
+    megabytes: int = MAX_FILE_MB
+
+    def blocks(self) -> Iterator[Block]:
+        """Reads the file afresh, and never holds it whole."""
+        names = self.header.names
+        if twice := [name for name in names if name and names.count(name) > 1]:
+            problem = f"two columns mean {twice[0]!r}; rename one"
+            raise line_error(self.path, self.header.line, problem)
+        with _opened(self.path, self.megabytes) as text:
+            rows = self._rows(text)
+            while some := list(itertools.islice(rows, 1 + _BLOCK_CELLS // len(names))):
+                lines, cells = zip(*some, strict=True)
+                columns = zip(names, zip(*cells, strict=True), strict=True)
+                yield Block(lines, {name: [*map(str.strip, own)] for name, own in columns if name})
+
+    def _rows(self, text: TextIO) -> Iterator[tuple[int, list[str]]]:
+        line, separator, headings, names = self.header
+        source: list[str] = []  # the lines of the row that is being read
+
+        def lines() -> Iterator[str]:
+            for each in itertools.islice(text, self.header.line, None):
+                source.append(each)
+                yield each
+
+        key = next(index for index, name in enumerate(names) if name)
+        heading = headings[key].lower()
+        unusual = {"", heading, f"\ufeff{heading}", f'\ufeff"{heading}"'}
+        csv.field_size_limit(4 * MEGABYTE)  # an export keeps a day's looks in one cell
+        try:
+            for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
+                if len(source) > 1 and "".join(source).count('"') % 2:
+                    raise line_error(self.path, line + 1, "a quote is never closed")
+                line += len(source)
+                source.clear()
+                if (
+                    len(cells) == len(names)
+                    and cells[key].strip().lower() not in unusual
+                    and "#" not in cells[0]
+                ):
+                    yield line, cells
+                elif tidied := self._tidied(line, cells):
+                    yield line, tidied
+        except csv.Error as error:
+            problem = f"a quote is never closed, or it is not a CSV table: {error}"
+            raise line_error(self.path, line + 1, problem) from error
+
+    def _tidied(self, line: int, cells: list[str]) -> list[str] | None:
+        """As wide as the header. None for an empty row, a comment or a repeated header."""
+        _, separator, _, names = self.header
+        cells = [cell.strip() for cell in cells] + [""] * (len(names) - len(cells))
+        known = [(name, cell) for name, cell in zip(names, cells, strict=False) if name and cell]
+        if not known or (cells[0].startswith("#") and not any(cells[1:])):
+            return None
+        if any(cells[len(names) :]):
+            problem = f"it has more cells than the header; put a value with {separator!r} in quotes"
+            raise line_error(self.path, line, problem)
+        repeated = sum(_plain(cell) == name for name, cell in known) >= 2
+        return None if repeated else cells[: len(names)]
+
+
+@contextlib.contextmanager
+def _opened(path: Path, megabytes: int) -> Iterator[TextIO]:
+    with contextlib.ExitStack() as held:
+        try:
+            stream = held.enter_context(open_limited(path, megabytes))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+        try:
+            yield held.enter_context(io.TextIOWrapper(stream, "utf-8-sig"))
+        except UnicodeDecodeError as error:
+            raise InputError(f"{path} is not UTF-8 text: save it as 'CSV UTF-8'") from error
+
+
+def find_header(
+    text: TextIO, columns: Columns, accept: Callable[[Header], bool] = lambda _: True
+) -> Header | None:
+    """The first line that names two of the `columns`, or their other spellings."""
     spellings = {other: name for name, others in columns.items() for other in (name, *others)}
-    lines = io.StringIO(text, newline=None).readlines()
-    try:
-        for start, separator in itertools.product(range(_MAX_TITLE_ROWS), ",;\t|"):
-            reader = csv.reader(
-                lines[start : start + 1], delimiter=separator, skipinitialspace=True
-            )
-            header = [spellings.get(_plain(cell)) for cell in next(reader, [])]
-            if len(set(header) - {None}) >= 2:
-                return _rows(path, lines, start + 1, separator, header)
-    except csv.Error as error:
-        raise InputError(f"{path} is not a CSV table: {error}") from error
-    raise InputError(f"{path} has no header line. {header_help}")
+    for number in range(1, _MAX_TITLE_ROWS + 1):
+        line = text.readline(_MAX_HEADER_LETTERS)
+        if not any(word in _plain(line) for word in spellings):  # a frame's rows are long
+            continue
+        for separator in ",;\t|":
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            names = [spellings.get(_plain(cell)) for cell in cells]
+            header = Header(number, separator, [cell.strip() for cell in cells], names)
+            if len(set(names) - {None}) >= 2 and accept(header):
+                return header
+    return None
+
+
+def read_rows(path: Path, columns: Columns, header_help: str) -> list[Row]:
+    """All of a small file."""
+    with _opened(path, MAX_FILE_MB) as text:
+        header = find_header(text, columns)
+    if header is None:
+        raise InputError(f"{path} has no header line. {header_help}")
+    return [
+        Row(path, line, dict(zip(block.columns, cells, strict=True)))
+        for block in Sheet(path, header).blocks()
+        for line, *cells in zip(block.lines, *block.columns.values(), strict=True)
+    ]
 
 
 def _plain(heading: str) -> str:
     return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
 
 
-def _rows(
-    path: Path, lines: list[str], start: int, separator: str, header: list[str | None]
-) -> list[Row]:
-    if twice := [name for name in header if name and header.count(name) > 1]:
-        raise Row(path, start, {}).error(f"two columns mean {twice[0]!r}; rename one")
-    rows = []
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
-    done = start
-    for cells in reader:
-        source, done = lines[done : start + reader.line_num], start + reader.line_num
-        if len(source) > 1 and "".join(source).count('"') % 2:
-            raise Row(path, done - len(source) + 1, {}).error("a quote is never closed")
-        cells = [cell.strip() for cell in cells]
-        padded = zip(header, itertools.chain(cells, itertools.repeat("")), strict=False)
-        row = Row(path, done, {name: cell for name, cell in padded if name})
-        if not any(row.cells.values()) or (cells[0].startswith("#") and not any(cells[1:])):
-            continue
-        if any(cells[len(header) :]):
-            raise row.error(
-                f"it has more cells than the header; put a value with {separator!r} in quotes"
-            )
-        if sum(_plain(cell) == name for name, cell in row.cells.items()) < 2:  # a repeated header
-            rows.append(row)
-    return rows
+def bad_date(text: str, written: Written | None) -> str:
+    doubt = "can be read more than one way" if written else "is not a date"
+    return f"{text[:40]!r} {doubt}; write it year first, as in 2026-09-20"
 
 
 def read_dates(rows: Sequence[Row], column: str) -> list[tuple[date, time | None] | None]:
@@ -87,7 +175,6 @@ def read_dates(rows: Sequence[Row], column: str) -> list[tuple[date, time | None
     for row, (written, clock, _) in zip(rows, found, strict=True):
         day = written.day(order) if written else None
         if not day and (text := row.cells.get(column)):
-            doubt = "can be read more than one way" if written else "is not a date"
-            raise row.error(f"{text[:40]!r} {doubt}; write it year first, as in 2026-09-20")
+            raise row.error(bad_date(text, written))
         dates.append((day, clock) if day else None)
     return dates

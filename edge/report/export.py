@@ -2,16 +2,21 @@
 
 import csv
 import io
+import itertools
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
+from operator import attrgetter
 from pathlib import Path
 from typing import TextIO
+
+from msgspec.json import encode
 
 from edge.observation import Observation
 from edge.payloads import State
 from edge.recordings.events import Event, Events
 from edge.recordings.files import replacing
+from edge.recordings.table_columns import cells_of
 from edge.scene import Plant
 from edge.store import history
 
@@ -24,14 +29,12 @@ COLUMNS = (
     "cover_percent", "growth_vs_reference_percent", "leaf_cielab_l", "leaf_cielab_a",
     "leaf_cielab_b", "alignment_quality", "flags", "photo_problem", "thermal_problem",
     "water_ml", "weight_g", "note",
+    "treatment", "canopy_minus_air_c", "floor_c", "surfaces_cwsi", "area", "height", "width",
+    "solidity", "hue", "since", "next_step", "needs_water", "watered", "other_looks",
 )  # fmt: skip
 _OF_STATE = (
-    "reference", "stress", "stressed", "method", "label", "reason", "canopy_c",
-    "above_reference_c", "above_bench_c", "cwsi", "ig", "vpd_kpa",
-)  # fmt: skip
-_OF_OBSERVATION = (
-    "canopy_spread_c", "minus_contour_c", "surroundings_c", "wet_c", "dry_c", "air_c",
-    "humidity_percent", "alignment_quality", "photo_problem", "thermal_problem",
+    "reference", "stress", "stressed", "method", "label", "reason", "above_reference_c",
+    "above_bench_c", "cwsi", "ig", "vpd_kpa", "since", "next_step", "needs_water",
 )  # fmt: skip
 
 Row = dict[str, object]
@@ -58,19 +61,21 @@ def _write(db: sqlite3.Connection, stream: TextIO, events: Events) -> None:
 
 def _rows(db: sqlite3.Connection, events: Events) -> Iterator[Row]:
     """A logged event has a row even on a day when the rig did not see its plant."""
-    plants, judged = history.plants(db), history.judged_days(db)
-    for day in sorted({*judged, *events.days}):
+    plants, judged, waterings = history.plants(db), history.judged_days(db), history.waterings(db)
+    for day in sorted({*judged, *events.days, *waterings}):
         states = {state.plant: state for state in history.states_on(db, day)}
-        observations = history.observations_on(db, day)
-        for name in sorted({*states, *plants} if day in events.days else states):
+        by_plant = itertools.groupby(history.looks_on(db, day), attrgetter("plant"))
+        looks, watered = {name: list(own) for name, own in by_plant}, waterings.get(day, {})
+        for name in sorted({*states, *watered, *(plants if day in events.days else ())}):
             plant = plants.get(name) or Plant(id=name)
-            state, seen, event = states.get(name), observations.get(name), events.on(plant, day)
-            if state or event:
+            state, event = states.get(name), events.on(plant, day)
+            if state or event or name in watered:
                 yield {
                     **_identity(plant, day, judged[0] if judged else day),
                     **(_verdict(state) if state else {}),
-                    **(_measures(seen) if seen else {}),
+                    **(_measures(looks[name]) if name in looks else {}),
                     **vars(event or Event()),
+                    "watered": " ".join(f"{at:%H:%M:%S}" for at in watered.get(name, ())),
                 }
 
 
@@ -81,31 +86,32 @@ def _identity(plant: Plant, day: date, first: date) -> Row:
 
 def _verdict(state: State) -> Row:
     return {
-        **{name: getattr(state, name) for name in _OF_STATE},
+        **{name: _short(getattr(state, name)) for name in _OF_STATE},
         "confidence_percent": _percent(state.confidence),
         "evidence_days": state.days,
-        "cover_percent": _percent(state.cover),
         "growth_vs_reference_percent": _percent(state.growth_vs_reference),
-        "flags": " ".join(state.flags),
     }
 
 
-def _measures(seen: Observation) -> Row:
-    row: Row = {name: getattr(seen, name) for name in _OF_OBSERVATION}
-    if colour := seen.colour:
-        row.update(leaf_cielab_l=colour.lightness, leaf_cielab_a=colour.a, leaf_cielab_b=colour.b)
-    return {**row, "time": f"{seen.taken:%H:%M:%S}"}
+def _measures(looks: Sequence[Observation]) -> Row:
+    """The best look fills the columns. All have every digit, to read back to the same verdicts."""
+    *others, best = looks
+    others.sort(key=attrgetter("taken"))
+    packed = encode([cells_of(seen) for seen in others]).decode() if others else None
+    return {**cells_of(best), "other_looks": packed}
 
 
 def _percent(share: float | None) -> float | None:
-    return None if share is None else 100 * share
+    return None if share is None else round(100 * share, 3)
+
+
+def _short(value: object) -> object:
+    return round(value, 3) if isinstance(value, float) else value
 
 
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, float):
-        return round(value, 3)
     if isinstance(value, str):
         return _inert(value)
     return value
@@ -113,6 +119,7 @@ def _cell(value: object) -> object:
 
 def _inert(text: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, and may split cells at ; and tabs."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    if not text.isprintable():
+        text = "".join(letter if letter.isprintable() else " " for letter in text)
     pieces = text.split(";")
     return ";".join(f"'{p}" if p.lstrip(' "').startswith(tuple("=+-@")) else p for p in pieces)

@@ -25,7 +25,10 @@ def keep(db: sqlite3.Connection, evidence: Evidence, merit: int) -> None:
     seen = evidence.observation
     key = str(seen.day), seen.plant
     keep_looks(db, [(seen, merit)])
-    better = "SELECT 1 FROM looks WHERE day = ? AND plant = ? AND (merit, taken) > (?, ?)"
+    # A table's row may be the better look, but it brings no frames to stand for the day.
+    better = """SELECT 1 FROM looks WHERE day = ? AND plant = ? AND (merit, taken) > (?, ?)
+        AND (EXISTS (SELECT 1 FROM features WHERE (day, plant) = (looks.day, looks.plant))
+          OR EXISTS (SELECT 1 FROM pictures WHERE (day, plant) = (looks.day, looks.plant)))"""
     if db.execute(better, (*key, merit, seen.taken.isoformat())).fetchone():
         return
     for table in ("ballots", "features", "pictures"):
@@ -39,7 +42,7 @@ def keep(db: sqlite3.Connection, evidence: Evidence, merit: int) -> None:
 def keep_looks(db: sqlite3.Connection, looks: Iterable[tuple[Observation, int]]) -> None:
     """Store looks, each with its merit. One replaces the same plant's at the same moment."""
     rows = [
-        (str(seen.day), seen.plant, merit, seen.taken.isoformat(), encode(seen))
+        ((taken := seen.taken.isoformat())[:10], seen.plant, merit, taken, encode(seen))
         for seen, merit in looks
     ]
     db.executemany("REPLACE INTO looks VALUES (?, ?, ?, ?, ?)", rows)

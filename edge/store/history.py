@@ -1,8 +1,8 @@
 """Reads what is stored: for verdicts, the terminal, the report and the export."""
 
 import sqlite3
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
 
 from msgspec.json import Decoder
 
@@ -66,6 +66,20 @@ def observation(db: sqlite3.Connection, plant: str, day: date) -> Observation | 
         (str(day), plant),
     ).fetchone()
     return _observation(row[0]) if row else None
+
+
+def plant_looks(db: sqlite3.Connection, plant: str, days: Iterable[date]) -> list[Observation]:
+    query = "SELECT body FROM looks WHERE day = ? AND plant = ? ORDER BY taken"
+    return [_observation(body) for day in days for (body,) in db.execute(query, (str(day), plant))]
+
+
+def waterings(db: sqlite3.Connection) -> dict[date, dict[str, list[datetime]]]:
+    """Those given by the `watered` command, by day and plant."""
+    days: dict[date, dict[str, list[datetime]]] = {}
+    for plant, text in db.execute("SELECT plant, at FROM waterings ORDER BY day, plant, at"):
+        at = datetime.fromisoformat(text)
+        days.setdefault(at.date(), {}).setdefault(plant, []).append(at)
+    return days
 
 
 def plant_days(db: sqlite3.Connection, plant: str, since: date = date.min) -> list[State]:
