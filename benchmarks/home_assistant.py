@@ -83,13 +83,13 @@ class HomeAssistant:
         self._process.communicate(timeout=60)
 
 
-def morning(rig, stress, date=TODAY, alerts=(), **measures):
+def morning(rig, stress, date=TODAY, alerts=(), problems=(), **measures):
     stressed = None if stress == "unknown" else stress != "none"
     states = [
         State(plant=plant, date=date, stress=stress, stressed=stressed, reason="why", **measures)
         for plant in PLANTS
     ]
-    summary = summarise(RIG, date, states, alerts)
+    summary = summarise(RIG, date, states, alerts, problems)
     rig.put(*map(TOPICS.state, states), *map(TOPICS.alert, alerts), TOPICS.summary(summary))
     return summary.message
 
@@ -146,6 +146,14 @@ def check_daemon(home, rig, settings, told):
         alerts = [alert("references_dry"), *(alert("stressed", plant) for plant in PLANTS)]
         told.append(morning(rig, "moderate", alerts=alerts))
         expect(f"a dead pump's {len(alerts)} alerts are one notification", notifications=told)
+
+        told.append(morning(rig, "unknown", problems=["Check the watering."]))
+        expect("a lasting fault notifies with no plant listed", notifications=told)
+
+        morning(rig, "moderate", needs_water=False, watered=datetime.datetime.now())
+        shown = plant_shows("moderate", "off", "unknown", "unknown")
+        shown |= {"sensor.bench_1_thirsty_plants": "0"}
+        expect("a watered plant keeps its stress and leaves the list", shown, notifications=told)
 
         rig.put(TOPICS.alert(alert("camera_dead")), health("the camera is dead"))
         told.append("camera_dead.")

@@ -15,9 +15,11 @@ from edge.mqtt.commands import answer
         (b'{"command": "reset", "plants": ["A"]}', None, "plants"),
         (b'{"command": "reset", "plant": "\xff"}', None, "Send {"),
         (b'{"x": ' + b"[" * 4000, None, "Send {"),
+        (b'{"command": "watered", "plant": ""}', None, "needs one of"),
+        (b'{"command": "watered", "plant": "A", "group": "basil"}', None, "needs one of"),
         (b" " * 5000, None, "at most"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_bad_command_is_explained_and_not_run(payload, request_id, clue):
     run = []

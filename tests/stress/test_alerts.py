@@ -1,38 +1,33 @@
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.config import Alerts
+from edge.config import Config
+from edge.observation import Observation
 from edge.payloads import State
-from edge.stress.alerts import Watch, follow
+from edge.scene import Plant
+from edge.stress.bench import BenchAlertState, judge_day, reset_state
 from edge.stress.summary import summarise
-
-START = date(2026, 9, 1)
-WORDS = {".": "none", "1": "mild", "2": "moderate", "3": "severe", "?": "unknown", "m": "unknown"}
-WORDS["~"] = "mild"
+from tests.scripted import MARKS, START, bench_verdicts
 
 
-def state(mark, day=0, plant="P1"):
-    """'?' is a day with no usable frame; 'm' is measured but not judged; '~' is a close vote."""
-    return State(
-        plant=plant,
-        date=START + timedelta(day),
-        stress=WORDS[mark],
-        stressed=None if mark in "?m" else mark != ".",
-        reason="because",
-        confidence=0.55 if mark == "~" else None,
-        cover=None if mark == "?" else 0.1,
-    )
+def days(marks):
+    carried, results = BenchAlertState(), []
+    for number, mark in enumerate(marks):
+        day = START + timedelta(number)
+        seen = Observation(plant="P", taken=datetime.combine(day, datetime.min.time()), cover=0.1)
+        today, judged = {} if mark == "?" else {"P": seen}, bench_verdicts({"P": mark})
+        result, carried = judge_day(
+            Config(rig="rig"), day, {"P": Plant(id="P")}, today, judged, carried
+        )
+        results.append(result)
+    return results
 
 
 def alerts(marks):
-    watch, raised = Watch(), []
-    for day, mark in enumerate(marks):
-        watch, alert = follow(watch, state(mark, day), "rig", Alerts())
-        raised += [alert] if alert else []
-    return raised
+    return [alert for result in days(marks) for alert in result.alerts]
 
 
 @pytest.mark.parametrize(
@@ -42,10 +37,13 @@ def alerts(marks):
         ("~.~.", []),
         ("~~", [(1, "stressed")]),
         ("~2", [(1, "stressed")]),
+        (".e", [(1, "stressed")]),
         (".12..", [(1, "stressed"), (2, "worsened"), (4, "recovered")]),
         ("2.2", [(0, "stressed")]),
         ("212", [(0, "stressed")]),
+        ("3112", [(0, "stressed"), (3, "reminder")]),
         ("2222222", [(0, "stressed"), (3, "reminder"), (6, "reminder")]),
+        ("1?.1???1", [(0, "stressed"), (3, "reminder"), (5, "no_data"), (7, "reminder")]),
         (".?.?.", []),
         (".????.??", [(2, "no_data"), (7, "no_data")]),
         ("3??", [(0, "stressed"), (2, "no_data")]),
@@ -57,13 +55,13 @@ def test_alerts_come_on_change_only(marks, expected):
     assert [((alert.date - START).days, alert.event) for alert in alerts(marks)] == expected
 
 
-@given(st.text("".join(WORDS), max_size=40))
+@given(st.text("".join(MARKS), max_size=40))
 def test_episodes_open_and_close_in_turn_and_only_on_evidence(marks):
     raised = alerts(marks)
     turns = [alert.event for alert in raised if alert.event in ("stressed", "recovered")]
     assert turns == (["stressed", "recovered"] * len(marks))[: len(turns)]
     verdicts = marks.replace("?", "").replace("m", "")
-    assert bool(turns) == any(sign in verdicts for sign in ("1", "2", "3", "~~"))
+    assert bool(turns) == any(sign in verdicts for sign in ("1", "2", "3", "e", "~~"))
     assert all(alert.stress == "none" for alert in raised if alert.event == "recovered")
     assert len({alert.id for alert in raised}) == len(raised)
 
@@ -72,8 +70,30 @@ def test_a_worse_verdict_on_the_same_day_is_no_repeat():
     assert alerts("1")[0].id == alerts("1")[0].id != alerts("3")[0].id
 
 
+@pytest.mark.parametrize(
+    ("marks", "since"),
+    [("..112..", "0022455"), ("2??2", "0--0"), (".???.", "0---4"), ("m.2.2", "-1234")],
+)
+def test_since_is_the_first_day_of_the_level(marks, since):
+    found = [result.states[0].since for result in days(marks)]
+    assert "".join(str((day - START).days) if day else "-" for day in found) == since
+
+
+def test_every_unknown_has_a_next_step_and_nothing_else_does():
+    states = [result.states[0] for result in days(".2m?")]
+    assert [bool(state.next_step) for state in states] == [False, False, True, True]
+    assert [state.needs_water for state in states] == [False, True, None, None]
+    assert reset_state("P", date.min).next_step
+    assert alerts(".mm")[0].message == "P cannot be judged: because. Wipe the lens."
+
+
+def state(stress, plant="P"):
+    stressed = None if stress == "unknown" else stress != "none"
+    return State(plant=plant, date=START, stress=stress, stressed=stressed, reason="because")
+
+
 def test_a_dead_pump_is_one_short_summary():
-    states = [state("3" if n == 77 else "1", plant=f"P{n}") for n in range(120)]
+    states = [state("severe" if n == 77 else "mild", f"P{n}") for n in range(120)]
     summary = summarise("rig", START, states, [])
     assert summary.needs_water[0] == "P77"
     assert summary.message.startswith("120 of 120 plants need water: P77")
@@ -81,4 +101,4 @@ def test_a_dead_pump_is_one_short_summary():
 
 
 def test_a_bench_with_no_evidence_is_not_called_fine():
-    assert summarise("rig", START, [state("?")], []).message == "1 of 1 could not be judged."
+    assert summarise("rig", START, [state("unknown")], []).message == "1 of 1 could not be judged."

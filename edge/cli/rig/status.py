@@ -42,6 +42,10 @@ def command(config_file: Path | None, as_json: bool) -> None:
         elif (age := (datetime.now(config.zone()).date() - last).days) > 1:
             click.secho(f"These verdicts are {age} days old and say nothing of today.\n", fg="red")
         print_bench(db)
+        summary = history.summary_on(db, last) if last else None
+    for problem in summary.problems if summary else ():
+        if not (health and problem in health.problems):  # a folder run writes no health
+            say(f"Fault: {problem}")
     if health:
         coming = f"; next round {health.next_round:%Y-%m-%d %H:%M}" if health.next_round else ""
         say(f"At {health.time:%Y-%m-%d %H:%M}: {health.disk_free_mb} MB free{coming}")
