@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from msgspec.json import encode
 from msgspec.structs import astuple, force_setattr, replace
@@ -57,15 +57,19 @@ def take_in_tables(pipeline: Pipeline, tables: Tables, step: Callable[[], None])
     bundle = pipeline.bundle.id if pipeline.bundle else None
     parts = __version__, bundle, sorted(pipeline.references), pipeline.config
     settings = hashlib.sha256(encode(parts)).hexdigest()
-    days = tables.days.union(
-        *(table_looks.days_given(db, printable(path), *span) for path, span in tables.spans.items())
-    )
-    replaced, dropped = 0, set()
+    # A file that now holds wholly other plants was reused, not corrected.
+    redone = {
+        printable(path): span
+        for path, span in tables.spans.items()
+        if not tables.plants.names.isdisjoint(table_looks.plants_given(db, printable(path), *span))
+    }
+    days = tables.days.union(*(table_looks.days_given(db, name, *redone[name]) for name in redone))
+    replaced, dropped = 0, set[str]()
     with transaction(db):
         table_looks.PLANTS.put(db, list(_tabled(pipeline, tables).values()))
         waterings.add(db, tables.waterings)
         for day in sorted(days):
-            count, plants = _take_in_day(pipeline, tables, day, settings)
+            count, plants = _take_in_day(pipeline, tables, day, redone, settings)
             replaced, dropped = replaced + count, dropped | plants
             step()
         if gone := table_looks.forget_unseen(db, dropped - tables.plants.names):
@@ -91,7 +95,7 @@ def _tabled(pipeline: Pipeline, tables: Tables) -> dict[str, Plant]:
 
 
 def _take_in_day(
-    pipeline: Pipeline, tables: Tables, day: date, settings: str
+    pipeline: Pipeline, tables: Tables, day: date, redone: Collection[str], settings: str
 ) -> tuple[int, set[str]]:
     """Returns how many looks of other tables were replaced, and the plants that lost a look."""
     db, schedule = pipeline.db, pipeline.config.schedule
@@ -103,13 +107,9 @@ def _take_in_day(
     stored = {(seen.plant, seen.taken): seen for seen in history.looks_on(db, day)}
     given = table_looks.given_on(db, day)
     from_tables = {key for each in given.values() for key in each.keys} & stored.keys()
-    corrected = {
-        key
-        for table in rows.keys() & given.keys()
-        # A file that now holds wholly other plants was reused, not corrected.
-        if not tables.plants.names.isdisjoint(plant for plant, _ in given[table].keys)
-        for key in given[table].keys
-    } & from_tables
+    corrected = from_tables.intersection(
+        key for table in redone if table in rows and table in given for key in given[table].keys
+    )
     others = {key: stored[key] for key in from_tables - corrected}
     kinds = {_kind(seen) for own in rows.values() for seen in own} if others else set()
     replaced = {key for key, seen in others.items() if _kind(seen) in kinds}
@@ -117,7 +117,8 @@ def _take_in_day(
 
     # The export of frames that are stored already must not count beside them.
     framed = {_kind(seen) for key, seen in stored.items() if key not in from_tables}
-    taken, looks, keys = stored.keys() - withdrawn, [], {}
+    taken, keys = stored.keys() - withdrawn, {}
+    looks: list[tuple[Observation, int]] = []
     for table, own in _without_copies(rows).items():
         own = [seen for seen in own if _kind(seen) not in framed] if framed else own
         merits = [seen.merit(schedule.start, schedule.end)[0] for seen in own]
@@ -157,7 +158,8 @@ def _without_copies(rows: Mapping[str, list[Observation]]) -> dict[str, list[Obs
 
 def _number(looks: Iterable[Observation], taken: set[Key]) -> list[Key]:
     """Move each look to the first free microsecond after its time."""
-    keys, last = [], {}
+    keys = []
+    last: dict[Key, datetime] = {}
     for seen in looks:
         moment = seen.plant, seen.taken
         free = last.get(moment, seen.taken) + _TICK

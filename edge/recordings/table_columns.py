@@ -73,10 +73,11 @@ def is_export(header: Header) -> bool:
 def _heads_a_table(header: Header) -> bool:
     """A title such as "Date,2026-09-20,Width,160" does not."""
     names = set(header.names)
-    if {"plant", "date"} <= names and names & EVIDENCE:
-        return True
-    has_values = any(re.match(r"[-+]?\d", heading) for heading in header.headings)
-    return not has_values and not names <= {None, "date", "time", "width", "height", "note"}
+    values = sum(bool(re.match(r"[-+]?\d", heading)) for heading in header.headings)
+    of_a_frame = {None, "date", "time", "width", "height", "note"}
+    if {"plant", "date"} <= names and (values < 2 or names & EVIDENCE - of_a_frame):
+        return bool(names & EVIDENCE) or not values
+    return not values and not names <= of_a_frame
 
 
 def cells_of(seen: Observation) -> dict[str, str | float]:

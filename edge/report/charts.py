@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from edge.report.means import short_number
 from edge.verdict import Stress
 
 WIDTH, LEFT, RIGHT, TOP, BOTTOM = 340, 36, 334, 8, 104
@@ -63,7 +64,7 @@ def line_chart(
 
     own = points(series)
     dots = "".join(f"M{point}h0" for point in (own if len(own) <= MAX_DOTS else own[-1:]))
-    labels = [(y(tick), f"{tick:g}") for tick in ticks]
+    labels = [(y(tick), short_number(tick)) for tick in ticks]
     guide_path = "M" + " ".join(points(guide)) if guide else ""
     return Chart(title, "M" + " ".join(own), dots, guide_path, guide_name if guide else "", labels)
 

@@ -14,10 +14,11 @@ from urllib.parse import quote
 import jinja2
 
 from edge.errors import InputError
-from edge.payloads import State
+from edge.payloads import Health, State
 from edge.recordings.events import Events
 from edge.recordings.files import replacing
 from edge.report import charts, layout, pictures, words
+from edge.report.means import short_number
 from edge.report.palette import LOOKS
 from edge.report.plant_view import CHART_DAYS, PLANTS_IN_FULL, PlantViews
 from edge.scene import Plant
@@ -48,6 +49,7 @@ def write_report(db: sqlite3.Connection, rig: str, path: Path, events_file: Path
         anchor=lambda name: "plant-" + quote(name, safe=""),
         counted=counted,
         long_date=words.long_date,
+        short_number=short_number,
         short_date=words.short_date,
         tile_name=words.tile_name,
     )
@@ -66,15 +68,10 @@ def _contents(db: sqlite3.Connection, events_file: Path | None) -> dict[str, Any
     day = max((state.date for state in states), default=None)
     health = notes.HEALTH.get(db)
     events, warnings = _events(events_file, plants)
-    alerts = history.alerts_between(db, day, day) if day else []
-    # With a daemon, its health lists the faults that still hold.
-    faults = [
-        a.message for a in alerts if a.plant is None and (not health or a.event == "references_dry")
-    ]
-    unknown: dict[str, list[str]] = {}
+    unknown: dict[tuple[str, str | None], list[str]] = {}
     for state in states:
         if state.stressed is None:
-            unknown.setdefault(state.reason, []).append(state.plant)
+            unknown.setdefault((state.reason, state.next_step), []).append(state.plant)
     return {
         "day": day,
         # A replay is about the past, so it is only as old as the page.
@@ -83,18 +80,34 @@ def _contents(db: sqlite3.Connection, events_file: Path | None) -> dict[str, Any
         "states": states,
         "by_name": {state.plant: state for state in states},
         "counts": Counter(state.stress for state in states),
-        "thirsty": [state for state in states if state.stressed],
+        "thirsty": [state for state in states if state.needs_water],
+        "waiting": [state for state in states if state.stressed and not state.needs_water],
         "unknown": unknown,
         "names": layout.in_name_order(plants),
         "cells": layout.places(list(plants.values())),
         "trend": _trend(db, day) if day else None,
         "health": health,
-        "warnings": [*(health.problems if health else ()), *faults, *warnings],
+        "warnings": [*_faults(db, day, health), *warnings],
         "causes": _causes(history.skipped(db)),
         "views": PlantViews(db, plants, states, events),
         "plants_in_full": PLANTS_IN_FULL,
         "scale_colours": pictures.scale_colours(),
     }
+
+
+def _faults(db: sqlite3.Connection, day: date | None, health: Health | None) -> list[str]:
+    """Each once, though the health, the summary and an alert may all tell of it."""
+    summary = history.summary_on(db, day) if day else None
+    faults = [*(health.problems if health else ()), *(summary.problems if summary else ())]
+    for alert in history.alerts_between(db, day, day) if day else ():
+        if alert.event == "references_dry":
+            # An alert stays on record when a later round of its day has cleared the fault.
+            holds = bool(summary and not summary.problems and alert.message in summary.message)
+        else:
+            holds = alert.plant is None and not health  # a daemon's health lists those that hold
+        if holds:
+            faults.append(alert.message)
+    return list({fault.rstrip(".").casefold(): fault for fault in faults}.values())
 
 
 def _urgency(state: State) -> tuple[int, float, str]:

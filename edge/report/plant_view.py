@@ -12,6 +12,7 @@ from edge.payloads import State
 from edge.recordings.events import Event, Events
 from edge.report import charts, pictures
 from edge.report.charts import Chart, Days, Series
+from edge.report.means import day_means
 from edge.report.thumbnails import ThermalCrop, unpack_thermal
 from edge.scene import Plant
 from edge.store import history
@@ -23,11 +24,16 @@ CHART_DAYS, BRIEF_CHART_DAYS = 200, 21
 STRIP_PICTURES, STRIP_RECENT = 18, 7
 EVENTS_LISTED = 8
 
+_SIZES = ("area", "height", "width")
+_FROM_TABLES = ("canopy_minus_air_c", *_SIZES, "solidity", "hue")
+
 
 @dataclass(frozen=True)
 class PlantView:
     state: State
     seen: Observation | None
+    looks: int  # on the state's day
+    means: dict[str, float]  # of those looks, for what only a table gives
     photo: str | None
     thermal: str | None
     thermal_in_degrees: bool
@@ -52,6 +58,9 @@ class PlantViews:
         self._db, self._plants, self._events = db, plants, events
         self._rank = {state.plant: rank for rank, state in enumerate(states)}
         self._reference_covers = self._median_covers([s for s in states if s.reference])
+        self._references = [state for state in states if state.reference]
+        self._reference_sizes: dict[tuple[str, str], Series] = {}
+        self._commanded = history.waterings(db)
         self.scale = pictures.shared_scale(filter(None, map(self._thermal, states)))
 
     def small_picture(self, state: State) -> str | None:
@@ -73,18 +82,29 @@ class PlantViews:
         shown = (
             _spread([day for day in states if day.measured]) if in_full and len(states) > 1 else []
         )
-        found = (_warmth(days, states), self._growth(days, states, plant), _weight(days, charted))
+        strip = [(day, self.small_picture(day)) for day in shown]
+        looks = history.plant_looks(self._db, plant.id, (day.date for day in states))
+        today = [seen for seen in looks if seen.day == state.date]
+        growth = self._growth(days, states, plant) or self._size(days, looks, plant)
+        found = _warmth(days, states, looks), growth, _weight(days, charted)
+        watered = {day for day, event in charted.items() if event.water_ml} | {
+            day
+            for day, plants in self._commanded.items()
+            if plant.id in plants and days.first <= day <= days.last
+        }
         return PlantView(
             state=state,
             seen=history.observation(self._db, plant.id, state.date),
+            looks=len(today),
+            means={name: mean for name in _FROM_TABLES for mean in day_means(today, name).values()},
             photo=pictures.photo_picture(photo, not in_full) if photo else None,
             thermal=pictures.thermal_picture(crop, self.scale, not in_full) if crop else None,
             thermal_in_degrees=bool(crop and crop.thermal.celsius),
-            strip=[(day, self.small_picture(day)) for day in shown],
+            strip=strip if any(picture for _, picture in strip) else [],
             days=days,
             charts=list(filter(None, found)) if len(states) > 1 else [],
             band=charts.verdict_band(days, ((day.date, day.stress) for day in states)),
-            waterings=charts.day_marks(days, (day for day, e in charted.items() if e.water_ml)),
+            waterings=charts.day_marks(days, sorted(watered)),
             events=list(logged.items())[: -1 - (EVENTS_LISTED if in_full else 2) : -1],
         )
 
@@ -113,12 +133,33 @@ class PlantViews:
         guide = {day: cover for day, cover in usual.items() if cover is not None}
         return charts.line_chart("Growth: leaf cover, %", days, own, guide, "references", (0,))
 
+    def _size(self, days: Days, looks: Sequence[Observation], plant: Plant) -> Chart | None:
+        for size in _SIZES:
+            if own := day_means(looks, size):
+                usual = self._median_sizes(plant.group, size)
+                guide = {day: usual[day] for day in own if day in usual}
+                return charts.line_chart(f"Growth: {size}", days, own, guide, "references", (0,))
+        return None
+
+    def _median_sizes(self, group: str, size: str) -> Series:
+        if (group, size) not in self._reference_sizes:
+            sizes: defaultdict[date, list[float]] = defaultdict(list)
+            for state in self._references:
+                if self._plants[state.plant].group == group:
+                    days = (state.date - timedelta(back) for back in range(CHART_DAYS))
+                    looks = history.plant_looks(self._db, state.plant, days)
+                    for day, mean in day_means(looks, size).items():
+                        sizes[day].append(mean)
+            medians = {day: statistics.median(values) for day, values in sizes.items()}
+            self._reference_sizes[group, size] = medians
+        return self._reference_sizes[group, size]
+
 
 def _series(states: Sequence[State], field: str) -> Series:
     return {s.date: value for s in states if (value := getattr(s, field)) is not None}
 
 
-def _warmth(days: Days, states: Sequence[State]) -> Chart | None:
+def _warmth(days: Days, states: Sequence[State], looks: Sequence[Observation]) -> Chart | None:
     """Against the best yardstick there is, as weather moves a temperature more than thirst."""
     level = {days.first: 0.0, days.last: 0.0}
     for field, title, zero, at_least in (
@@ -129,7 +170,8 @@ def _warmth(days: Days, states: Sequence[State]) -> Chart | None:
     ):
         if series := _series(states, field):
             return charts.line_chart(title, days, series, level if zero else {}, zero, at_least)
-    return None
+    above_air = day_means(looks, "canopy_minus_air_c")
+    return charts.line_chart("Warmer than the air, °C", days, above_air, level, "air", (-2, 2))
 
 
 def _weight(days: Days, events: dict[date, Event]) -> Chart | None:

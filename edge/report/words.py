@@ -10,10 +10,12 @@ from edge.words import counted
 def headline(states: Sequence[State]) -> str:
     """A plant that could not be judged is never counted as fine."""
     total = len(states)
-    thirsty = sum(bool(state.stressed) for state in states)
+    thirsty = sum(bool(state.needs_water) for state in states)
     fine = sum(state.stressed is False for state in states)
     if thirsty:
         return f"{thirsty} of {counted(total, 'plant')} need{'s' * (thirsty == 1)} water"
+    if waiting := sum(bool(state.stressed) for state in states):
+        return f"{waiting} of {counted(total, 'plant')} watered, waiting"
     if not fine:
         return "No plant could be judged" if total else "No plant has been seen yet"
     if fine < total:

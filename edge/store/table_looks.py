@@ -1,7 +1,7 @@
 """Remembers which looks and plants came from tables, so that a corrected table replaces its own."""
 
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime
 
 import msgspec
@@ -36,6 +36,11 @@ def mark_given(db: sqlite3.Connection, table: str, day: date, given: Given) -> N
 def days_given(db: sqlite3.Connection, table: str, first: date, last: date) -> list[date]:
     query = "SELECT day FROM taken_in WHERE folder = ? AND day BETWEEN ? AND ?"
     return [date.fromisoformat(day) for (day,) in db.execute(query, (table, str(first), str(last)))]
+
+
+def plants_given(db: sqlite3.Connection, table: str, first: date, last: date) -> Iterator[str]:
+    for day in days_given(db, table, first, last):
+        yield from {plant for plant, _ in given_on(db, day)[table].keys}
 
 
 def withdraw(db: sqlite3.Connection, keys: Iterable[Key]) -> None:

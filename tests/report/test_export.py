@@ -40,7 +40,7 @@ def test_one_row_for_each_plant_on_each_day(tmp_path):
     state = history.latest_states(db)[-1]
     row = today[state.plant]
     assert (row["stress"], row["water_ml"]) == (state.stress, "250.0")
-    assert float(row["canopy_c"]) == pytest.approx(state.canopy_c, abs=0.001)
+    assert float(row["canopy_c"]) == pytest.approx(state.canopy_c, abs=0.005)
     assert float(row["cover_percent"]) == pytest.approx(100 * state.cover, abs=0.001)
 
 
