@@ -1,6 +1,5 @@
 """events.csv: the grower's own log of waterings and pot weights."""
 
-import itertools
 import re
 from collections import defaultdict
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from edge.errors import InputError
 from edge.recordings.dates import take_time
-from edge.recordings.spreadsheet import Row, read_dates, read_rows
+from edge.recordings.spreadsheet import Row, find_header, read_dates, read_rows
 from edge.scene import Plant
 
 _COLUMNS = {
@@ -116,14 +115,10 @@ def _check_columns(first: Row) -> None:
 
 
 def _strange_headings(first: Row) -> list[str]:
-    known = {spelling for name, others in _COLUMNS.items() for spelling in (name, *others)}
-    with first.path.open(encoding="utf-8-sig", errors="replace") as file:
-        for line in itertools.islice(file, first.line):
-            cells = [cell.strip(' "\n') for cell in re.split(r"[,;\t|]", line)]
-            plain = {re.sub(r"[\W_]+", "_", cell.lower()).strip("_"): cell for cell in cells}
-            if len(plain.keys() & known) >= 2:
-                return [cell for name, cell in plain.items() if cell and name not in known]
-    return []
+    with first.path.open(encoding="utf-8-sig", errors="replace") as text:
+        header = find_header(text, _COLUMNS)
+    headings = zip(header.headings, header.names, strict=True) if header else ()
+    return [heading for heading, name in headings if heading and not name]
 
 
 def _dates(rows: list[Row], skip_bad_rows: bool) -> list[tuple[date, time | None] | None]:
