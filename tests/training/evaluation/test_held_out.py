@@ -35,7 +35,8 @@ def test_a_long_vote_lags_behind_a_perfect_model():
     assert found.confusion[3] == [8, 0, 0, 20, 0]
     assert [(o.days_to_alert, o.false_alerts, o.missed) for o in found.onsets] == [
         ([], 0, 0),
-        *[([2] * 4, 0, 0)] * 3,
+        ([3] * 4, 0, 0),  # a close vote for mild waits a day, as it does on the rig
+        *[([2] * 4, 0, 0)] * 2,
     ]
 
 
