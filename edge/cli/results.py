@@ -20,7 +20,7 @@ from edge.models_folder import rig_bundle
 from edge.mqtt.topics import Topics
 from edge.pipeline import Pipeline, day_messages
 from edge.state_folder import StateFolder
-from edge.store import history
+from edge.store import history, table_looks
 from edge.store.database import connect
 from edge.stress.bench import DayResult
 from edge.stress.bundle import Bundle
@@ -28,6 +28,7 @@ from edge.stress.bundle_files import bundle_folder, load_bundle
 from edge.words import some
 
 NO_VERDICT = "For a verdict, name well-watered plants (--reference ID,ID) or add --models DIR."
+NO_REFERENCES = "For a verdict, name well-watered plants: --reference ID,ID or a reference column."
 NO_BROKER = "Nothing is sent: the config has no mqtt section."
 
 
@@ -53,6 +54,8 @@ def open_pipeline(options: Options, config: Config, events: Path | None) -> Iter
     for path in filter(None, (options.report, options.csv)):
         if path.is_dir() or not os.access(path.parent, os.W_OK):
             raise InputError(f"cannot write {path}: name a file in a folder that exists")
+        if path.exists() and any(map(path.samefile, options.folders)):
+            raise InputError(f"{path} is being read, so it cannot be written: name another file")
     bundle = chosen_bundle(options, config)
     with contextlib.ExitStack() as held:
         if options.dry_run:
@@ -103,7 +106,7 @@ def _print(options: Options, pipeline: Pipeline, days: Iterable[date]) -> None:
         print_bench(db)
     states = history.latest_states(db)
     if not (pipeline.bundle or any(state.method or state.reference for state in states)):
-        note(NO_VERDICT)
+        note(NO_REFERENCES if table_looks.PLANTS.get(db) else NO_VERDICT)
     if options.report:
         note(f"The report is in {options.report}")
 

@@ -19,6 +19,7 @@ MAX_FILE_MB = 50
 _MAX_TITLE_ROWS = 30
 _MAX_HEADER_LETTERS = 100_000
 _BLOCK_CELLS = 50_000
+_WORD = re.compile("[A-Za-z]{2}")
 
 Columns = Mapping[str, Sequence[str]]  # each name, and its other spellings
 
@@ -134,7 +135,7 @@ def find_header(
     spellings = {other: name for name, others in columns.items() for other in (name, *others)}
     for number in range(1, _MAX_TITLE_ROWS + 1):
         line = text.readline(_MAX_HEADER_LETTERS)
-        if not any(word in _plain(line) for word in spellings):  # a frame's rows are long
+        if not _WORD.search(line):  # a thermal frame's rows are long, and need no closer look
             continue
         for separator in ",;\t|":
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))

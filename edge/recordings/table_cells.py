@@ -4,6 +4,7 @@ import contextlib
 import functools
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
 from typing import TypeVar
@@ -18,6 +19,7 @@ NOON = time(12)  # stands in where only the day is known
 MAX_NAME_LETTERS = 200
 _NO_VALUE = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", ".", "\N{EN DASH}", "\N{EM DASH}"}
 _YES, _NO = ("true", "t", "yes", "y", "1", "1.0"), ("false", "f", "no", "n", "0", "0.0")
+_SPACE = re.compile(r"\s")
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '\N{RIGHT SINGLE QUOTATION MARK}])\d{3}(?:\1\d{3})*(?!\d)")
 _FORMULA_GUARD = re.compile(r"""(?:^|(?<=;))'(?=[ "]*[=+\-@])""")
@@ -64,7 +66,7 @@ class Cells:
             return None
         text = cell.replace("\N{MINUS SIGN}", "-")
         if column in SIZES:
-            text = self._ungrouped(column, re.sub(r"\s", " ", text))
+            text = self._ungrouped(column, _SPACE.sub(" ", text))
         elif column.endswith(("_c", "_percent")):
             text = text.removesuffix("°C" if column.endswith("_c") else "%")
         try:
@@ -151,7 +153,7 @@ def read_time(cell: str) -> time | None:
         return None
     if re.fullmatch(r"([01]\d|2[0-3])(:[0-5]\d){1,2}", cell):
         return time.fromisoformat(cell)
-    text = re.sub(r"\s", " ", cell[:80])
+    text = _SPACE.sub(" ", cell[:80])
     clock = take_date(text, short_years=True)[1] or take_time(text)[0]
     if clock is None:
         raise ValueError(f"{cell[:40]!r} is not a time of day; write it as in 09:30")
@@ -159,8 +161,7 @@ def read_time(cell: str) -> time | None:
 
 
 def read_text(cell: str) -> str | None:
-    """Less the apostrophe that keeps a spreadsheet from running it."""
-    return None if cell.lower() in _NO_VALUE else _FORMULA_GUARD.sub("", cell).strip()
+    return None if cell.lower() in _NO_VALUE else _as_it_looks(cell)
 
 
 def read_plant(cell: str) -> str:
@@ -168,7 +169,12 @@ def read_plant(cell: str) -> str:
         raise ValueError("the plant is empty; fill it in or remove the row")
     if len(cell) > MAX_NAME_LETTERS:
         raise ValueError(f"a plant's name may have {MAX_NAME_LETTERS} letters at most")
-    return _FORMULA_GUARD.sub("", cell) if "'" in cell else cell
+    return cell if cell.isascii() and cell.isalnum() else _as_it_looks(cell)
+
+
+def _as_it_looks(text: str) -> str:
+    """Names that look alike are alike. The export's guard against formulas is taken off."""
+    return _FORMULA_GUARD.sub("", _SPACE.sub(" ", unicodedata.normalize("NFC", text)))
 
 
 def read_yes_or_no(cell: str) -> bool | None:

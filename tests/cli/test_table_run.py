@@ -7,15 +7,19 @@ from datetime import date, datetime
 
 import pytest
 from click.testing import CliRunner
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from edge.cli.capture import capture
 from edge.errors import InputError
+from edge.payloads import Alert
 from edge.recordings.watered import Commanded
 from edge.report.export import COLUMNS, write_csv
+from edge.report.page import write_report
 from edge.simulator.recording import write_recording
-from edge.store import history, waterings
+from edge.store import history, verdicts, waterings
 from tests.commands import payloads, run
+from tests.report.stored import put_health
 
 HEADER = "plant,date,time,group,reference,treatment,canopy_c,area"
 DAY = date(2026, 9, 1)
@@ -207,3 +211,22 @@ def test_the_export_of_frames_reads_back_and_never_counts_twice(tmp_path, rig):
     assert [replace(seen, taken=seen.taken.replace(microsecond=0)) for seen in read] == [
         replace(seen, photo_digest=None, thermal_digest=None) for seen in looks
     ]
+
+
+def test_a_table_is_not_overwritten_by_its_export(tmp_path):
+    path = table(tmp_path / "t.csv", trial([1]))
+    with pytest.raises(InputError, match="name another file"):
+        judge("--dry-run", path, "--csv", path)
+
+
+def test_dry_references_are_told_once_on_every_day(tmp_path, rig):
+    db = rig(table(tmp_path / "t.csv", trial([1])))
+    problem = "Check the watering: the references seem dry."
+    summary = replace(history.summary_on(db, DAY), problems=[problem])
+    db.execute("UPDATE days SET summary = ?", (encode(summary),))
+    for _ in ("a day with no alert and no daemon", "a day with both"):
+        write_report(db, "bench-1", tmp_path / "t.html", None)
+        assert (tmp_path / "t.html").read_text().count(problem) == 1
+        put_health(db, DAY, [problem])
+        alert = Alert(id="1", event="references_dry", plant=None, date=DAY, message=problem)
+        verdicts.save_alerts(db, [alert])

@@ -63,6 +63,12 @@ def test_the_file_shows_what_its_commas_and_points_mean(tmp_path, rows, areas):
     assert [seen.area for seen in looks(tmp_path, f"{header}\n{rows}")] == areas
 
 
+def test_names_that_look_alike_are_one_plant(tmp_path):
+    names = "Dé 1", "De\u0301\N{NO-BREAK SPACE}1", " Dé 1 "
+    text = "plant,date,area\n" + "".join(f"{name},2026-09-20,1\n" for name in names)
+    assert [seen.plant for seen in looks(tmp_path, text)] == ["Dé 1"] * 3
+
+
 def test_a_later_block_shows_that_the_day_comes_first(tmp_path, monkeypatch):
     monkeypatch.setattr(spreadsheet, "_BLOCK_CELLS", 1)
     found = looks(tmp_path, "plant,date,area\nA,03/09/2026 07:15,1\nA,20/09/2026 00:00,2")
