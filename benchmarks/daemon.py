@@ -1,4 +1,4 @@
-"""The daemon's memory with its camera processes, its CPU when idle, and a late round's cost.
+"""The daemon's memory with its camera processes, its CPU between looks, and a late round's cost.
 
 python -m benchmarks.daemon [memory] [rounds]
 
@@ -84,11 +84,12 @@ def cpu_seconds(pid):
 
 def write_config(folder, port, count, columns, size):
     gantry = {"type": "grbl", "port": str(folder / "grbl"), "settle_seconds": 0}
+    # The first of two passes is due at once, and the daemon then waits inside its window.
     settings = {
         "rig": folder.name,
         "state_dir": "state",
         "models": "demo",
-        "schedule": {"start": "00:00", "end": "23:59", "trust_clock": True},
+        "schedule": {"start": "00:00", "end": "23:59", "looks": 2, "trust_clock": True},
         "mqtt": {"host": "127.0.0.1", "port": port, "commands": True},
         "camera": {"type": "picamera2"},
         "thermal": {"type": "serial", "port": str(folder / "bridge"), "warm_up_minutes": 0},
@@ -100,7 +101,7 @@ def write_config(folder, port, count, columns, size):
 
 
 def memory(folder, broker, count, columns, size):
-    """The peak of three rounds, each with its report: the morning's, and two that are asked for."""
+    """The peak of a scheduled pass and two asked looks with their reports, then the wait."""
     config = write_config(folder, broker.port, count, columns, size)
     fakes = {
         "PYTHONPATH": f"{ROOT / 'tests/hardware/emulators/pi'}:{ROOT}",
@@ -108,6 +109,10 @@ def memory(folder, broker, count, columns, size):
     }
     report, grower, peak = folder / "state/report.html", broker.subscribe("none"), 0
     command = Path(sys.executable).with_name("edge-capture"), "--config", config
+
+    def pass_is_done():
+        return len(list(folder.glob("state/archive/*/*_looks.json"))) >= (1 if columns else count)
+
     with contextlib.ExitStack() as held:
         devices = multiprocessing.Process(target=emulate, args=(folder,))
         devices.start()
@@ -117,9 +122,9 @@ def memory(folder, broker, count, columns, size):
         held.callback(daemon.terminate)
         for asked in False, True, True:
             if asked:
-                report.unlink()
+                report.unlink(missing_ok=True)
                 grower.publish(f"greenhouse/{folder.name}/command", '{"command": "capture"}')
-            while not report.exists():
+            while not (report.exists() if asked else pass_is_done()):
                 if daemon.poll() is not None:
                     sys.exit("The daemon stopped.")
                 peak = max(peak, resident_mb(daemon.pid))
@@ -130,12 +135,13 @@ def memory(folder, broker, count, columns, size):
         print(
             f"{count} plants {'in one view' if columns else 'under a gantry'}, {size}: "
             f"peak {peak:.0f} MB; "
-            f"then {resident_mb(daemon.pid):.0f} MB and {idle_ms:.0f} ms of CPU in {IDLE_S} s"
+            f"then {resident_mb(daemon.pid):.0f} MB and {idle_ms:.0f} ms of CPU in {IDLE_S} s "
+            "between looks"
         )
 
 
 def round_seconds(folder, port, last_day):
-    """A day's median CPU over the three up to this one, and the report's part of it."""
+    """A day's median CPU, with all its looks, over the three up to this one, and the report's part of it."""
     from edge.chores import renew_report
     from edge.config import Config
     from edge.daemon import Daemon

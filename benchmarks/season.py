@@ -1,6 +1,6 @@
 """A season of the real daemon on a fast clock, with simulated devices and things going wrong.
 
-unshare -rm python -m benchmarks.season [--days N] [--plants N]
+unshare -rm python -m benchmarks.season [--days N] [--plants N] [--looks N]
 
 The state lives on a small tmpfs, so the disk really fills; unshare lets any user mount one.
 """
@@ -19,6 +19,7 @@ from pathlib import Path
 from edge.config import Archive, Config, Schedule
 from edge.daemon import Daemon
 from edge.hardware.settings import Outage, Simulated, SimulatedCamera
+from edge.hardware.simulated_bench import THIRSTY_EVERY
 from edge.pipeline import Pipeline
 from edge.scene import Plant
 from edge.schedule import window
@@ -57,9 +58,9 @@ def plan(days):
     return {day: mishap for day, mishap in mishaps.items() if day < days}
 
 
-def rig(folder, broker, count, mishaps):
+def rig(folder, broker, count, looks, mishaps):
     def outages(role):
-        spells = {f"{role} hangs": ("hang", 7.03, 7.8), f"{role} unplugged": ("unplug", 0, 23)}
+        spells = {f"{role} hangs": ("hang", 9.0, 9.6), f"{role} unplugged": ("unplug", 0, 23)}
         return tuple(
             Outage(kind=spell[0], start=on(day, spell[1]), end=on(day, spell[2]))
             for day, mishap in mishaps.items()
@@ -71,6 +72,7 @@ def rig(folder, broker, count, mishaps):
         rig="season",
         timezone="Europe/Berlin",
         state_dir=str(folder),
+        schedule=Schedule(looks=looks),
         models="demo",
         mqtt=broker.settings(),
         archive=Archive(min_free_mb=FLOOR_MB),
@@ -134,9 +136,11 @@ def tally(db, days, count, mishaps):
         )
         start, end = window(Schedule(), when)
         usable = [one for one in seen.values() if one.has_photo or one.has_thermal]
-        totals["captured outside the window"] += sum(
-            not start <= one.taken <= end for one in usable
-        )
+        looks = history.looks_on(db, when)
+        totals["looks"] += len(looks)
+        totals["captured outside the window"] += sum(not start <= one.taken <= end for one in looks)
+        late = {one.plant for one in looks if one.taken >= end - timedelta(hours=1)}
+        totals["seen in the last hour"] += len(late)
         if mishaps.get(day) not in MISHAPS[:2]:
             totals["could be captured"] += count
             totals["captured"] += len(usable)
@@ -144,9 +148,9 @@ def tally(db, days, count, mishaps):
     return totals
 
 
-def season(folder, broker, days, count):
+def season(folder, broker, days, count, looks):
     mishaps = plan(days)
-    config = rig(folder, broker, count, mishaps)
+    config = rig(folder, broker, count, looks, mishaps)
     clock = FastClock(config, on(0, 5))
     clock.read_cost = 1
     arrange(clock, folder, mishaps, count)
@@ -167,9 +171,16 @@ def season(folder, broker, days, count):
         print(f"  {name}: {total}")
     alerts = history.alerts_between(db, date.min, date.max)
     print(f"  alerts: {dict(Counter(alert.event for alert in alerts))}")
+    thirsty = [plant.id for plant in config.plants if not plant.reference][::-THIRSTY_EVERY]
+    stressed = [alert.plant for alert in alerts if alert.event == "stressed"]
+    right = sum(plant in thirsty for plant in stressed)
+    print(
+        f"  stressed alerts: {right} for {len(thirsty)} thirsty plants "
+        f"({right / max(len(thirsty), 1):.2f} each), and {len(stressed) - right} for watered ones"
+    )
     print(f"  days left in the archive: {len(list(folder.glob('archive/2*')))}")
     calm = [day for day in range(1, days) if not {day, day - 1} & mishaps.keys()]
-    for day in sorted({*calm[:: max(1, len(calm) // 8)], calm[-1]}):
+    for day in sorted({*calm[:: max(1, len(calm) // 8)], *calm[-1:]}):
         print(
             f"  day {day + 1}: {cpu[day][0] - cpu[day - 1][0]:.1f} s of CPU, {cpu[day][1]:.0f} MB"
         )
@@ -180,6 +191,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=120)
     parser.add_argument("--plants", type=int, default=120)
+    parser.add_argument("--looks", type=int, default=Schedule().looks)
     options = parser.parse_args()
     logging.disable()
     be_thrifty()
@@ -191,7 +203,7 @@ def main():
         broker = Broker(Path(scratch))
         broker.start()
         held.callback(broker.stop)
-        totals = season(disk, broker, options.days, options.plants)
+        totals = season(disk, broker, options.days, options.plants, options.looks)
     wrong = "captured outside the window", "with no state", "days in the history that never were"
     if (
         any(totals[name] for name in wrong)

@@ -28,7 +28,13 @@ def back_up(config: Config, config_file: Path, folder: Path, *, frames: bool) ->
     for name, source in {"models": state.models, "archive": state.archive}.items():
         if frames or name == "models":
             copies |= {path: folder / name / path.relative_to(source) for path in source.rglob("*")}
-    copied = sum(_refresh(source, target) for source, target in copies.items())
+    copied = 0
+    for source, target in copies.items():
+        try:
+            copied += _refresh(source, target)
+        except FileNotFoundError:
+            if source.exists():  # otherwise a better look has just replaced it
+                raise
     os.sync()
     return copied
 

@@ -1,12 +1,12 @@
-"""Keeps the schedule for a season: one round each morning, and the truth about those it missed."""
+"""Keeps the schedule for a season: a round each morning, and the truth about those it missed."""
 
 import contextlib
 import logging
 import sqlite3
-import threading
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from edge import watchdog
+from edge.capture_requests import CaptureRequests
 from edge.chores import renew_bundle, renew_report
 from edge.clock import Clock, ClockGuard
 from edge.errors import InputError
@@ -16,6 +16,7 @@ from edge.grower_commands import obey
 from edge.hardware.devices import Devices
 from edge.mqtt.commands import Command
 from edge.mqtt.publisher import Publisher
+from edge.passes import Passes
 from edge.pipeline import Pipeline
 from edge.rounds import Round
 from edge.schedule import DAY, last_ended, next_day, retry_at, window
@@ -28,6 +29,7 @@ from edge.vision.segment import load_segmenter
 NAP_S = 30  # the longest sleep: the watchdog is fed, and a change of the clock is seen
 CLOCK_PATIENCE_S = 600  # the network usually sets the clock soon after a boot
 HEALTH_EVERY_S = 3600
+ON_HOLD = "rounds are on hold until the clock can be trusted"
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +41,10 @@ class Daemon:
         self._state = StateFolder(self._config)
         self._guard = ClockGuard(self._config, clock, self._db)
         self._faults = Faults(pipeline, clock)
-        self._storage = Storage(self._config, self._faults)
+        self._storage = Storage(self._config, self._db, self._faults)
+        self._passes = Passes(self._config, self._db)
         self._publisher: Publisher | None = None
-        self._capture_now = threading.Event()
+        self._requests = CaptureRequests(pipeline)
         self._held_since: float | None = None
         self._prepared = self._announced = False
         self._health_due = 0.0
@@ -52,6 +55,7 @@ class Daemon:
             if mqtt := self._config.mqtt:
                 publisher = Publisher(self._state.database, self._config.rig, mqtt, self._obey)
                 self._publisher = running.enter_context(publisher)
+            running.callback(self._give_up_requests, "the rig stopped before the round was done")
             running.callback(watchdog.notify, "STOPPING=1")
             watchdog.notify("READY=1")
             schedule = self._config.schedule
@@ -66,11 +70,13 @@ class Daemon:
                 except (sqlite3.OperationalError, OSError) as error:
                     log.error("Cannot store anything (%s); trying again", error)
                     self._storage.spend_reserve()
+                    self._give_up_requests(f"the round could not be stored ({error})")
                     self._clock.wait(NAP_S)
                 watchdog.still_alive()
 
     def _turn(self) -> None:
         if self._held_by_clock():
+            self._give_up_requests(ON_HOLD)
             self._clock.wait(NAP_S)
             return
         if not self._prepared:
@@ -81,54 +87,108 @@ class Daemon:
             done = min(ended, history.last_judged_day(self._db) or ended)
             notes.ROUND_DONE.put(self._db, done)
         if done < ended:
-            close_gap(self._pipeline, self._faults, done + DAY, ended)
-            self._publish()
-        start, end = window(schedule, next_day(schedule, now, done))
-        warm_up = timedelta(seconds=self._devices().warm_up_seconds)
-        if max(start - warm_up, datetime.combine(start, datetime.min.time())) <= now:
-            self._scheduled_round(start, end)
-        elif self._capture_now.is_set():
-            self._asked_round()
+            self._end_rounds(done + DAY, ended)
+        day = next_day(schedule, now, done)
+        first = self._passes.next_start(day, now) or now
+        opening = first - timedelta(seconds=self._devices().warm_up_seconds)
+        opening = max(opening, datetime.combine(day, time.min))
+        if opening <= now or self._passes.begun(day):
+            self._scheduled_round(day)
+        elif self._requests.arrived.is_set():
+            self._prepare()
+            with self._devices() as devices:
+                self._asked_look(self._warm_round(devices))
         elif not self._announced:
             self._publish()
         else:
-            self._keep_house()
-            self._clock.wait(min(NAP_S, (start - now).total_seconds()), self._capture_now)
+            self._nap(opening)
 
-    def _scheduled_round(self, start: datetime, end: datetime) -> None:
+    def _scheduled_round(self, day: date) -> None:
+        """Takes the passes that are still due, and then judges. Resumes after a restart."""
         self._prepare()
+        if not self._announced:
+            self._publish()
         with self._devices() as devices:
-            morning = Round(self._pipeline, devices, self._clock, self._faults, self._storage)
-            devices.warm_up()
-            due: datetime | None = start
-            retries = 0
-            while due and (owed := morning.owed(start)):
-                while self._clock.now() < due and not morning.clock_was_set():
-                    self._clock.wait(min(NAP_S, (due - self._clock.now()).total_seconds()))
-                    watchdog.still_alive()
-                    if self._capture_now.is_set():
-                        owed = morning.views
-                        break
-                if morning.clock_was_set():
-                    return  # the next turn sorts out what day it is
-                self._capture_now.clear()
-                morning.visit(owed, until=end, step=watchdog.still_alive)
-                if morning.clock_was_set():
-                    return
-                due, retries = retry_at(self._clock.now(), end, retries), retries + 1
-                if due and morning.owed(start):  # the other plants' news must not wait for these
-                    self._publish()
-        self._judge()
-        close_gap(self._pipeline, self._faults, start.date(), start.date())
+            morning = self._warm_round(devices)
+            self._take_passes(morning, devices, day)
+            if morning.clock_was_set():
+                return  # the next turn sorts out what day it is
+        self._end_rounds(day, day)
+
+    def _take_passes(self, morning: Round, devices: Devices, day: date) -> None:
+        start, end = window(self._config.schedule, day)
+        passes = self._passes
+        retry: datetime | None = self._clock.now()  # of what a power cut interrupted
+        retries = 0
+        while not morning.clock_was_set():
+            now, begun = self._clock.now(), passes.begun(day)
+            due = passes.next_start(day, now)
+            if due and retries > 1:
+                retry = None  # the next pass tries them anyway
+            owed = morning.owed(begun[-1]) if begun and retry and now < end else []
+            wake = min(filter(None, (due, retry if owed else None)), default=None)
+            if wake is None:
+                return
+            self._rest_until(wake, morning, devices)
+            if morning.clock_was_set():
+                return
+            now, asked = self._clock.now(), self._requests.arrived.is_set()
+            # An asked look that would hold up the next pass is that pass, a little early.
+            starts = due and now >= max(start, due - passes.duration if asked else due)
+            if starts:
+                passes.begin(now)
+                morning.begin_pass()
+                retries = 0
+            if asked:
+                self._asked_look(morning)
+            elif starts:
+                morning.visit(morning.views, until=end, step=watchdog.still_alive)
+            else:
+                morning.visit(owed, until=min(due or end, end), step=watchdog.still_alive)
+            if starts or not asked:
+                retry, retries = retry_at(self._clock.now(), end, retries), retries + 1
+            self._health_due = 0.0
+
+    def _rest_until(self, wake: datetime, morning: Round, devices: Devices) -> None:
+        """Or until a look is asked for, or the clock is set."""
+        if self._clock.now() < wake:
+            self._free_memory()
+        while self._clock.now() < wake:
+            if self._requests.arrived.is_set() or morning.clock_was_set():
+                return
+            if wake - self._clock.now() < timedelta(seconds=devices.warm_up_seconds + 2 * NAP_S):
+                devices.keep_warm()
+            self._nap(wake)
+            watchdog.still_alive()
+
+    def _nap(self, until: datetime) -> None:
+        self._keep_house()
+        seconds = (until - self._clock.now()).total_seconds()
+        self._clock.wait(min(NAP_S, seconds), self._requests.arrived)
+
+    def _end_rounds(self, first: date, last: date) -> None:
+        if day := self._passes.open_day():
+            self._storage.complete(day, self._clock.now().date())
+        close_gap(self._pipeline, self._faults, first, last)
         self._publish()
 
-    def _asked_round(self) -> None:
-        self._capture_now.clear()
-        self._prepare()
-        with self._devices() as devices:
-            asked = Round(self._pipeline, devices, self._clock, self._faults, self._storage)
-            devices.warm_up()
-            asked.visit(asked.views, step=watchdog.still_alive)
+    def _warm_round(self, devices: Devices) -> Round:
+        visits = Round(self._pipeline, devices, self._clock, self._faults, self._storage)
+        devices.warm_up()
+        return visits
+
+    def _asked_look(self, visits: Round) -> None:
+        self._requests.take()
+        visits.visit(visits.views, step=watchdog.still_alive)
+        if visits.clock_was_set():
+            self._requests.answer("the clock was set during the round: ask again", ok=False)
+            return
+        self._judge(asked=True)
+        summary = history.summary_on(self._db, visits.day)
+        if summary and not visits.problem:
+            self._requests.answer(summary.message, ok=True)
+        else:
+            self._requests.answer(f"the round gave no usable frame: {visits.problem}", ok=False)
         self._publish()
 
     def _devices(self) -> Devices:
@@ -165,8 +225,12 @@ class Daemon:
         renew_bundle(self._pipeline, self._faults)
         self._prepared = True
 
-    def _judge(self) -> None:
+    def _judge(self, *, asked: bool = False) -> None:
+        """A day's verdict waits for the end of its round, unless someone asks."""
+        waiting = None if asked else self._passes.open_day()
         for day in self._pipeline.unjudged_days():
+            if waiting and day >= waiting:
+                break
             log.info("%s: %s", day, self._pipeline.judge(day).summary.message)
             watchdog.still_alive()
 
@@ -177,6 +241,9 @@ class Daemon:
         self._announced, self._health_due = True, 0.0
         self._keep_house()
         renew_report(self._pipeline, self._faults)
+        self._free_memory()
+
+    def _free_memory(self) -> None:
         load_segmenter(self._config.segmenter).rest()
         give_back_memory()
 
@@ -185,12 +252,19 @@ class Daemon:
             self._faults.set("broker", self._publisher.problem)
         if self._faults.changed or self._clock.uptime() >= self._health_due:
             self._health_due = self._clock.uptime() + HEALTH_EVERY_S
-            schedule = self._config.schedule
-            day = next_day(schedule, self._clock.now(), notes.ROUND_DONE.get(self._db) or date.min)
             trusted = self._held_since is None and self._guard.trusted()
-            self._faults.publish_health(window(schedule, day)[0], clock_trusted=trusted)
+            self._faults.publish_health(self._next_look(), clock_trusted=trusted)
             if self._publisher:
                 self._publisher.wake()
+
+    def _next_look(self) -> datetime | None:
+        now = self._clock.now()
+        day = next_day(self._config.schedule, now, notes.ROUND_DONE.get(self._db) or date.min)
+        return self._passes.next_start(day, now) or self._passes.next_start(day + DAY, now)
+
+    def _give_up_requests(self, why: str) -> None:
+        with contextlib.suppress(sqlite3.OperationalError, OSError):  # the disk may still be full
+            self._requests.refuse_all(why)
 
     def _obey(self, command: Command) -> str:
         """Runs on the publisher's thread."""
@@ -198,6 +272,6 @@ class Daemon:
             with contextlib.closing(self._state.connect()) as db:
                 return obey(db, self._config, command, self._clock.now())
         if self._held_since is not None:
-            raise InputError("rounds are on hold until the clock can be trusted")
-        self._capture_now.set()
+            raise InputError(ON_HOLD)
+        self._requests.add(command.id)
         return "A round is starting."

@@ -1,5 +1,6 @@
 """What the history says about time that the rig lost, or had wrong."""
 
+import logging
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from edge.stress.bench import unknown_state
 
 LONGEST_GAP = timedelta(days=60)  # beyond this the rig was put away, and one alert says enough
 
+log = logging.getLogger(__name__)
+
 
 def close_gap(pipeline: Pipeline, faults: Faults, first: date, last: date) -> None:
     """End these days' rounds. Each plant that was never visited is reported, not made up."""
@@ -23,7 +26,9 @@ def close_gap(pipeline: Pipeline, faults: Faults, first: date, last: date) -> No
         if history.summary_on(db, day) is None:
             with transaction(db):
                 evidence.await_judgement(db, day)
-        pipeline.judge_all()
+        for unjudged in pipeline.unjudged_days():
+            if unjudged <= last:
+                log.info("%s: %s", unjudged, pipeline.judge(unjudged).summary.message)
     unseen = {}
     for day in days:
         seen = history.observations_on(db, day)
@@ -67,5 +72,6 @@ def rewind_to(pipeline: Pipeline, today: date) -> Path | None:
     with transaction(db):
         verdicts.forget_after(db, today)
         notes.ROUND_DONE.clear(db)
+        notes.PASSES.clear(db)
         notes.JUDGE_FROM.clear(db)
     return copy

@@ -1,23 +1,29 @@
 """Takes a recording's frames into the pipeline. Safe to repeat."""
 
+import contextlib
 import dataclasses
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
+from itertools import islice
 from pathlib import Path
 
 from msgspec.json import encode
 
 from edge import __version__
+from edge.errors import InputError
 from edge.mask_files import write_mask
+from edge.measured_intake import MeasuredDay
 from edge.observation import Observation
 from edge.pipeline import Pipeline, Prepared
 from edge.recordings.files import printable
+from edge.recordings.measured_looks import read_looks
 from edge.recordings.shots import Recording, Shot
 from edge.replay import observe_recording
 from edge.roster import Roster
-from edge.store import evidence
+from edge.store import evidence, notes
 from edge.store.database import transaction
+from edge.vision.agreement import Learned
 from edge.vision.observe import Seen
 
 
@@ -40,15 +46,19 @@ def take_in(
                 reason = f"{shot.view} is not among the config's plants"
                 evidence.note_skipped(db, folder, _name(recording, path), None, reason)
 
+    look_files = _look_files(pipeline, recording)
     settings = _settings(pipeline, recording)
-    fingerprints = {day: _fingerprint(settings, shots) for day, shots in days.items()}
+    fingerprints = {
+        day: _fingerprint(settings, days.get(day, []), look_files.get(day, []))
+        for day in sorted({*days, *look_files})
+    }
     due = [
-        shot
-        for day, shots in days.items()
-        if masks or not evidence.is_taken_in(db, folder, day, fingerprints[day])
-        for shot in shots
+        day
+        for day, fingerprint in fingerprints.items()
+        if masks or not evidence.is_taken_in(db, folder, day, fingerprint)
     ]
-    for _ in range(len(recording.shots) - len(due)):
+    shots = [shot for day in due for shot in days.get(day, [])]
+    for _ in range(len(recording.shots) - len(shots)):
         step()
 
     def work(shot: Shot, seen: Seen) -> list[Prepared]:
@@ -56,16 +66,45 @@ def take_in(
             write_mask(masks[shot.photo], seen)
         return [pipeline.prepare(sighting) for sighting in seen.sightings]
 
-    for shot, prepared in observe_recording(dataclasses.replace(recording, shots=due), work):
-        day = shot.taken.date()
-        with transaction(db):
-            kept = pipeline.keep(shot.view, prepared)
-            for path, why in _rejections(shot, kept).items():
-                evidence.note_skipped(db, folder, _name(recording, path), day, why)
-            if shot is days[day][-1]:
+    note = notes.folder_alignment(folder)
+    learned = (note.get(db) if len(due) < len(fingerprints) else None) or Learned()
+
+    def remember(latest: Learned) -> None:
+        nonlocal learned
+        learned = latest
+
+    observed = observe_recording(
+        dataclasses.replace(recording, shots=shots), work, learned, remember
+    )
+    with contextlib.closing(observed):
+        for day in due:
+            measured = MeasuredDay(pipeline, roster, map(read_looks, look_files.get(day, [])))
+            for shot, prepared in islice(observed, len(days.get(day, []))):
+                with transaction(db):
+                    measured.keep_until(shot.taken)
+                    if not measured.holds(shot):
+                        kept = measured.pipeline.keep(shot.view, prepared)
+                        for path, why in _rejections(shot, kept).items():
+                            evidence.note_skipped(db, folder, _name(recording, path), day, why)
+                del prepared  # with its photo, before the next is waited for
+                step()
+            with transaction(db):
+                measured.keep_until(datetime.max)
                 evidence.mark_taken_in(db, folder, day, fingerprints[day])
-        del prepared  # with its photo, before the next is waited for
-        step()
+                note.put(db, learned)
+
+
+def _look_files(pipeline: Pipeline, recording: Recording) -> dict[date, list[Path]]:
+    """The sound ones, by day. Each is read again in its turn, as a season's would fill memory."""
+    days: dict[date, list[Path]] = {}
+    with transaction(pipeline.db):
+        for path in recording.look_files:
+            try:
+                days.setdefault(read_looks(path).day, []).append(path)
+            except InputError as error:
+                name = _name(recording, path)
+                evidence.note_skipped(pipeline.db, _folder_key(recording), name, None, str(error))
+    return days
 
 
 def _rejections(shot: Shot, kept: Sequence[Observation]) -> dict[Path, str | None]:
@@ -87,9 +126,9 @@ def _settings(pipeline: Pipeline, recording: Recording) -> bytes:
     return encode((parts, pipeline.config, recording.scene))
 
 
-def _fingerprint(settings: bytes, shots: Sequence[Shot]) -> str:
+def _fingerprint(settings: bytes, shots: Sequence[Shot], look_files: Sequence[Path]) -> str:
     digest = hashlib.sha256(settings)
-    for path in (path for shot in shots for path in shot.files):
+    for path in (*(path for shot in shots for path in shot.files), *look_files):
         stat = path.stat()
         digest.update(ascii((path.name, stat.st_size, stat.st_mtime_ns)).encode())
     return digest.hexdigest()

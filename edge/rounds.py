@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from statistics import fmean
 
 from edge.clock import Clock
 from edge.faults import Faults
@@ -11,11 +12,13 @@ from edge.hardware.exposure import Exposure
 from edge.observation import Observation
 from edge.payloads import RigEvent
 from edge.pipeline import Pipeline
+from edge.recordings.sidecar import Circumstances
 from edge.schedule import visiting_order
 from edge.storage import Storage
-from edge.store import history
+from edge.store import history, notes, plant_looks
+from edge.store.database import transaction
 from edge.thrift import give_back_memory
-from edge.vision.agreement import AlignmentPrior
+from edge.vision.agreement import Learned
 from edge.vision.observe import observe_safely
 from edge.vision.photo import photo_side
 
@@ -43,71 +46,95 @@ class Round:
         self._config = pipeline.config
         self._plants = self._config.views()
         self._offset = clock.offset()
-        self._prior = AlignmentPrior()
         self._failures: Counter[str] = Counter()
-        self._archived: dict[str, int] = {}
         self._half_seen: Counter[str] = Counter()
         self.day = clock.now().date()
         self.views = visiting_order(self._plants, self._config.rig, self.day)
-        self.usable = False
+        self.problem: str | None = None  # why the latest visits gave no usable frame at all
 
     def clock_was_set(self) -> bool:
         return abs(self._clock.offset() - self._offset) > CLOCK_STEP_S
 
+    def begin_pass(self) -> None:
+        self._half_seen.clear()
+
     def owed(self, since: datetime) -> list[str]:
         """The views with a plant that still lacks a frame. Read from the store, to outlive us."""
-        today = history.observations_on(self._pipeline.db, self.day)
-
-        def settled(seen: Observation | None) -> bool:
-            if seen is None or seen.taken < since:
-                return False
-            return "empty" in seen.flags or not seen.problems
-
+        settled = {
+            seen.plant
+            for seen in history.looks_on(self._pipeline.db, self.day)
+            if seen.taken >= since and ("empty" in seen.flags or not seen.problems)
+        }
         return [
             view
             for view in self.views
             if self._half_seen[view] < TRIES_FOR_SECOND_FRAME
-            and not all(settled(today.get(plant.id)) for plant in self._plants[view])
+            and not all(plant.id in settled for plant in self._plants[view])
         ]
 
     def visit(
         self,
         views: Sequence[str],
-        until: datetime = datetime.max,
+        until: datetime | None = None,
         step: Callable[[], None] = lambda: None,
     ) -> None:
+        """With no `until` the look was asked for: no window binds it, and its frames stay."""
         last: Exposure | None = None
+        kept: list[Observation] = []
+        seconds = []
         for view in views:
-            if self._clock.now() >= until:
+            began = self._clock.uptime()
+            if self._new_second(view) >= (until or datetime.max):
                 break
             last = self._devices.shoot(view, self._plants[view])
             if view == views[-1]:  # on a fixed rig, before the one large picture is analysed
                 self._devices.close_camera()
-            if self.clock_was_set() or last.taken.date() != self.day:
+            late = last.taken > (until or datetime.max)  # the gantry took its time
+            if late or self.clock_was_set() or last.taken.date() != self.day:
                 break
             self._failures = Counter({role: self._failures[role] + 1 for role in last.faults})
-            self._take(view, last)
+            kept += self._take(view, last, scheduled=until is not None)
             give_back_memory()
             step()
+            if not last.faults.keys() - {"air"}:  # a fault takes no time, or a whole timeout
+                seconds.append(self._clock.uptime() - began)
+        self._devices.close_camera()
         self._devices.park()
         if last:
             self._report_devices(last)
+        if 2 * len(seconds) > len(self.views):
+            notes.VIEW_SECONDS.put(self._pipeline.db, fmean(seconds))
+        problems = (problem for seen in kept for problem in seen.problems)
+        usable = any(seen.has_photo or seen.has_thermal for seen in kept)
+        self.problem = None if usable else next(problems, "no plant was visited")
 
-    def _take(self, view: str, exposure: Exposure) -> None:
-        config, plants = self._config, self._plants[view]
+    def _new_second(self, view: str) -> datetime:
+        """The time, once it is no earlier look's: looks and their files are known by it."""
+        names = [plant.id for plant in self._plants[view]]
+        while plant_looks.any_taken_at(self._pipeline.db, names, now := self._clock.now()):
+            self._clock.wait(1)
+        return now
+
+    def _take(self, view: str, exposure: Exposure, *, scheduled: bool) -> list[Observation]:
+        config, plants, db = self._config, self._plants[view], self._pipeline.db
         capture = exposure.capture(view, photo_side(plants, config))
-        seen = observe_safely(capture, plants, config, self._prior.value)
-        self._prior.learn(seen.alignment)
-        kept = self._pipeline.keep(view, [self._pipeline.prepare(one) for one in seen.sightings])
-        evidence = sum(one.has_photo + one.has_thermal for one in kept)
-        self.usable |= evidence > 0
+        learned = notes.LEARNED_ALIGNMENT.get(db) or Learned()
+        seen = observe_safely(capture, plants, config, learned.alignment)
+        prepared = [self._pipeline.prepare(one) for one in seen.sightings]
+        with transaction(db):
+            kept = self._pipeline.keep(view, prepared)
+            notes.LEARNED_ALIGNMENT.put(db, learned.after(seen.alignment))
         if not exposure.faults and all(one.has_photo or one.has_thermal for one in kept):
             self._half_seen[view] += 1
-        # Rejected frames are archived too, but a retry only if it brings more.
-        has_frame = capture.photo or capture.thermal
-        if self._storage and has_frame and evidence > self._archived.get(view, -1):
-            self._archived[view] = evidence
-            self._storage.archive(view, exposure)
+        if self._storage:
+            look = Circumstances(
+                scheduled=scheduled,
+                prior=learned.alignment,
+                photo_problem=capture.photo_problem,
+                thermal_problem=capture.thermal_problem,
+            )
+            self._storage.archive(view, exposure, look)
+        return kept
 
     def _report_devices(self, last: Exposure) -> None:
         for role in NAMES:

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sqlite3
+from collections.abc import Callable
 from datetime import date
 
 from edge.config import Config
@@ -10,7 +12,9 @@ from edge.hardware.exposure import Exposure
 from edge.recordings.archive import describe, write_shot
 from edge.recordings.files import MEGABYTE
 from edge.recordings.prune import prune
+from edge.recordings.sidecar import Circumstances
 from edge.state_folder import StateFolder
+from edge.thinning import thin
 
 LAST_FREE_MB = 100  # the archive never takes this, even for a trial
 USUAL_DAYS_PRUNED = 3  # a round needs the room of about one old day
@@ -18,8 +22,9 @@ RESERVE_MB = 32  # held in a file, in case something else fills the disk
 
 
 class Storage:
-    def __init__(self, config: Config, faults: Faults) -> None:
-        self._config, self._faults = config, faults
+    def __init__(self, config: Config, db: sqlite3.Connection, faults: Faults) -> None:
+        self._config, self._db, self._faults = config, db, faults
+        self._views = config.views()
         self._state = StateFolder(config)
         self._reserve = self._state.path / "reserve"
 
@@ -49,20 +54,40 @@ class Storage:
         """Free enough for the database to go on, and so to say that the disk is full."""
         self._reserve.unlink(missing_ok=True)
 
-    def archive(self, view: str, shot: Exposure) -> None:
-        problem = None
-        if self._free_mb() < LAST_FREE_MB:
-            problem = "the disk is full"
-        else:
-            folder = self._state.archive
-            try:
+    def archive(self, view: str, shot: Exposure, look: Circumstances) -> None:
+        """Call once the look is stored. Rejected frames are archived too."""
+        folder = self._state.archive
+
+        def write() -> None:
+            if shot.jpeg or shot.thermal:
                 write_shot(
-                    folder, view, shot.taken, shot.jpeg, shot.thermal, shot.air, shot.settings
+                    folder, view, shot.taken, shot.jpeg, shot.thermal, shot.air, shot.settings, look
                 )
-            except OSError as error:
-                problem = f"they cannot be written ({error.strerror})"
+            thin(folder, self._db, self._config.schedule, self._views[view], shot.taken.date())
+
+        problem = self._try(write)
         lost = problem and f"frames are judged but not archived, as {problem}"
         self._faults.set("archive", lost, "disk_low")
+
+    def complete(self, day: date, today: date) -> None:
+        """Archive the measurements of any look that a power cut or a full disk kept out."""
+        folder, schedule = self._state.archive, self._config.schedule
+
+        def write() -> None:
+            for plants in self._views.values():
+                thin(folder, self._db, schedule, plants, day, remove=day == today)
+
+        self._try(write)  # the looks themselves have reported any trouble
+
+    def _try(self, write: Callable[[], None]) -> str | None:
+        """Returns why it could not be written."""
+        if self._free_mb() < LAST_FREE_MB:
+            return "the disk is full"
+        try:
+            write()
+        except OSError as error:
+            return f"they cannot be written ({error.strerror})"
+        return None
 
     def _free_mb(self) -> int:
         return shutil.disk_usage(self._state.path).free // MEGABYTE

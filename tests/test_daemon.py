@@ -1,81 +1,37 @@
 """The real daemon and simulated devices, on a fast clock."""
 
-import contextlib
 import shutil
-from datetime import date, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from edge.config import Config, Schedule
-from edge.daemon import Daemon
+from edge.config import Schedule
 from edge.hardware.settings import Outage, Simulated, SimulatedCamera
-from edge.pipeline import Pipeline
-from edge.scene import Plant
-from edge.state_folder import StateFolder
 from edge.store import history, notes
 from edge.stress.bundle_files import DEMO_BUNDLE
 from edge.vision.segment import SHIPPED_MODEL
-from tests.fast_clock import FastClock, PowerCut
-
-PLANTS = tuple(Plant(id=f"P{n}", reference=n < 3, at=(-100.0 * n - 10, -10.0)) for n in range(4))
-FIRST = date(2026, 10, 23)  # summer time in Berlin ends on the third day
-
-
-def on(day, hour, minute=0):
-    return datetime.combine(FIRST, datetime.min.time()) + timedelta(day, hours=hour, minutes=minute)
-
-
-class Rig:
-    def __init__(self, folder, start, **settings):
-        camera = SimulatedCamera(planted=FIRST)
-        devices = {"camera": camera, "thermal": camera, "gantry": Simulated()}
-        self.config = Config(
-            rig="r",
-            state_dir=str(folder),
-            timezone="Europe/Berlin",
-            plants=PLANTS,
-            **(devices | settings),
-        )
-        self.clock = FastClock(self.config, start)
-        self.state = StateFolder(self.config)
-        self.db = self.state.connect()
-
-    def run_until(self, when):
-        self.clock.at(when, self.clock.cut_power)
-        with contextlib.suppress(PowerCut):
-            Daemon(Pipeline(self.config, self.db), self.clock).run()
-        return self
-
-    def photos(self, day):
-        return sorted((self.state.archive / str(on(day, 0).date())).glob("*_rgb.jpg"))
-
-    def seen(self, day):
-        return history.observations_on(self.db, on(day, 0).date())
-
-    def rig_alerts(self):
-        alerts = history.alerts_between(self.db, date.min, date.max)
-        return [(alert.event, (alert.date - FIRST).days) for alert in alerts if not alert.plant]
+from tests.fast_clock import PowerCut
+from tests.rigs import FIRST, Rig, on
 
 
 def test_one_round_each_morning_across_a_clock_change(tmp_path):
     rig = Rig(tmp_path / "state", on(0, 15), report_dir=str(tmp_path / "www")).run_until(on(3, 12))
     assert [len(rig.photos(day)) for day in range(4)] == [0, 4, 4, 4]
-    assert {seen.taken.hour for day in (1, 2, 3) for seen in rig.seen(day).values()} == {7}
+    assert {seen.taken.hour for day in (1, 2, 3) for seen in rig.seen(day).values()} == {9}
     assert rig.rig_alerts() == []
     health = notes.HEALTH.get(rig.db)
-    assert (health.problems, health.next_round.isoformat()) == ([], "2026-10-27T07:00:00+01:00")
+    assert (health.problems, health.next_round.isoformat()) == ([], "2026-10-27T09:50:00+01:00")
     assert "P3" in (tmp_path / "www" / "index.html").read_text()
 
 
 def test_a_window_in_the_repeated_hour_has_one_round(tmp_path):
-    schedule = Schedule(start=on(0, 2).time(), end=on(0, 2, 50).time())
+    schedule = Schedule(start=on(0, 2).time(), end=on(0, 2, 50).time(), looks=1)
     assert len(Rig(tmp_path, on(2, 0), schedule=schedule).run_until(on(2, 6)).photos(2)) == 4
 
 
 def test_a_round_resumes_after_a_power_cut(tmp_path):
-    rig = Rig(tmp_path, on(0, 6, 59))
+    rig = Rig(tmp_path, on(0, 6, 59), schedule=Schedule(looks=2))
     rig.clock.read_cost = 1
 
     def cut_when_half_done():
@@ -87,7 +43,8 @@ def test_a_round_resumes_after_a_power_cut(tmp_path):
     assert len(rig.run_until(on(0, 12)).photos(0)) == 2
     rig.clock.boot_at(on(0, 8, 30))
     rig.run_until(on(0, 11))
-    assert sorted(seen.taken.hour for seen in rig.seen(0).values()) == [7, 7, 8, 8]
+    looks = history.looks_on(rig.db, FIRST)
+    assert sorted(seen.taken.hour for seen in looks) == [7, 7, 8, 8, 9, 9, 9, 9]
     assert (len(rig.photos(0)), rig.rig_alerts()) == (4, [])
 
 
@@ -127,9 +84,9 @@ def test_days_from_a_clock_set_into_the_future_are_set_aside(tmp_path):
 
 
 def test_failed_plants_are_retried_within_the_window(tmp_path):
-    outage = Outage(kind="hang", start=on(0, 6), end=on(0, 7, 40))
+    outage = Outage(kind="hang", start=on(0, 6), end=on(0, 9, 48))
     rig = Rig(tmp_path, on(0, 6), gantry=Simulated(outages=(outage,))).run_until(on(0, 12))
-    assert all(on(0, 7, 40) <= seen.taken < on(0, 10) for seen in rig.seen(0).values())
+    assert all(on(0, 9, 48) <= seen.taken < on(0, 10) for seen in rig.seen(0).values())
     assert [seen.has_thermal for seen in rig.seen(0).values()] == [True] * 4
     assert notes.HEALTH.get(rig.db).problems == []
 

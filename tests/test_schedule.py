@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from edge.config import Schedule
 from edge.scene import Plant
-from edge.schedule import next_day, retry_at, visiting_order, window
+from edge.schedule import OVERRUN, next_day, plan_passes, retry_at, visiting_order, window
 
 MOMENTS = st.datetimes(datetime(2026, 1, 1), datetime(2027, 12, 31))
 
@@ -29,6 +29,50 @@ def test_retries_are_few_and_inside_the_window(minutes):
         now, retries = due, retries + 1
     assert retries < 16
     assert end - now < timedelta(minutes=5)
+
+
+DAY = date(2026, 9, 1)
+MINUTE = timedelta(minutes=1)
+
+
+def at(hour, minute=0):
+    return datetime.combine(DAY, time(hour, minute))
+
+
+def clock_times(minutes, now, begun=()):
+    return [f"{t:%H:%M}" for t in plan_passes(Schedule(), DAY, now, minutes * MINUTE, begun)]
+
+
+def test_as_many_passes_as_fit_and_the_last_near_the_close():
+    assert clock_times(0, at(5)) == ["07:00", "07:56", "08:53", "09:50"]
+    assert clock_times(60, at(5)) == ["07:00", "08:41"]
+    assert clock_times(100, at(5)) == ["07:55"]
+    assert clock_times(300, at(5)) == ["07:00"]
+
+
+def test_after_a_power_cut_the_looks_still_due_share_what_is_left():
+    assert clock_times(0, at(7, 30), [at(7)]) == ["07:56", "08:53", "09:50"]
+    assert clock_times(0, at(9), [at(7)]) == ["09:00", "09:25", "09:50"]
+    assert clock_times(0, at(9, 58), [at(7)]) == ["09:58"]
+    assert clock_times(0, at(10), [at(7)]) == []
+
+
+@given(st.integers(5, 600), st.integers(1, 12), st.floats(0, 1), st.randoms(use_true_random=False))
+def test_a_round_that_is_replanned_after_each_pass_keeps_to_its_window(minutes, looks, share, luck):
+    schedule = Schedule(end=(at(7) + minutes * MINUTE).time(), looks=looks)
+    start, end = window(schedule, DAY)
+    usual = 0.6 * share**3 * (end - start)
+    now, begun, measured = at(6), [], usual
+    while planned := plan_passes(schedule, DAY, now, measured, begun):
+        assert max(now, start) <= planned[0] and planned == sorted(planned) and planned[-1] < end
+        begun.append(planned[0])
+        measured = usual * luck.uniform(1, OVERRUN - 0.05)
+        now = begun[-1] + measured
+    assert 1 <= len(begun) <= looks
+    assert all(later - earlier >= 10 * MINUTE for earlier, later in pairwise(begun))
+    assert end - 21 * MINUTE - 1.2 * usual < now <= end - min(9 * MINUTE, (end - start) / 5)
+    if looks * 1.3 * max(usual, 10 * MINUTE) + 10 * MINUTE < end - start:
+        assert len(begun) == looks
 
 
 def bench(plants, references):

@@ -22,6 +22,8 @@ from edge.pipeline import Pipeline
 from edge.rounds import Round
 from edge.state_folder import StateFolder, with_stored_alignment
 from edge.storage import Storage
+from edge.store import outbox
+from edge.store.database import transaction
 from edge.stress.bundle_files import bundle_folder, load_bundle
 from edge.thrift import be_thrifty
 
@@ -68,7 +70,7 @@ def _one_round(options: Options, config: Config) -> None:
         if not options.dry_run and (objection := guard.objection(patient=False)):
             raise EdgeError(f"no round was taken, as {objection}")
         faults = Faults(pipeline, clock)
-        storage = None if options.dry_run else Storage(config, faults)
+        storage = None if options.dry_run else Storage(config, pipeline.db, faults)
         if storage:
             storage.make_room(clock.now().date())
         with Devices(config, clock.now) as devices:
@@ -77,6 +79,10 @@ def _one_round(options: Options, config: Config) -> None:
                 now.visit(now.views, step=step)
         pipeline.judge_all()
         faults.publish_health(next_round=None, clock_trusted=guard.trusted())
+        if pipeline.config.mqtt:
+            pipeline.announce()  # first, so that no picture that it replaces is sent
+            with transaction(pipeline.db):
+                outbox.restore(pipeline.db)  # it was asked for, so an unchanged result goes out too
         finish(options, pipeline, [now.day])
-        if not now.usable:
+        if now.problem:
             raise EdgeError("the round gave no usable frame: run 'edge-rig doctor'")

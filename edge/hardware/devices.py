@@ -69,12 +69,16 @@ class Devices:
         return thermal.warm_up_minutes * 60 if isinstance(thermal, RealThermal) else 0
 
     def warm_up(self) -> None:
-        """Open the cameras and wait. From here on a cold thermal camera gives no frames."""
+        """Open the thermal camera and wait. From here on a cold one gives no frames."""
         self._insist_on_warmth = True
-        for sensor in self._sensors.values():
-            with contextlib.suppress(DeviceError):  # each shot will report it
-                sensor.open()
+        self.keep_warm()
         self._wait(self._seconds_until_warm())
+
+    def keep_warm(self) -> None:
+        """Between looks: a thermal camera that has come back must be warm by the next."""
+        if thermal := self._sensors.get("thermal"):
+            with contextlib.suppress(DeviceError):  # each shot will report it
+                thermal.open()
 
     def shoot(self, view: str, plants: Sequence[Plant]) -> Exposure:
         """Frames that are surely of these plants, or none. Never raises for a device's fault."""

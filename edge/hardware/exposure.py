@@ -6,6 +6,7 @@ from typing import Any
 
 from edge.errors import InputError
 from edge.frames import Air, Capture, Thermal
+from edge.recordings.archive import as_archived
 from edge.recordings.photos import decode_photo
 
 
@@ -28,6 +29,5 @@ class Exposure:
             no_photo = problem("camera")
         except InputError as error:
             photo, no_photo = None, f"the photo cannot be used: {error}"
-        return Capture(
-            view, self.taken, photo, self.thermal, self.air, no_photo, problem("thermal")
-        )
+        thermal = self.thermal and as_archived(self.thermal)  # so that a replay measures the same
+        return Capture(view, self.taken, photo, thermal, self.air, no_photo, problem("thermal"))

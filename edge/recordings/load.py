@@ -4,9 +4,9 @@ from edge.errors import InputError
 from edge.frames import Capture
 from edge.recordings.photos import read_photo
 from edge.recordings.shots import Shot
-from edge.recordings.sidecar import read_sidecar
+from edge.recordings.sidecar import Circumstances, read_sidecar
 from edge.recordings.temperatures import read_thermal
-from edge.scene import Scene
+from edge.scene import Alignment, Scene
 
 
 def load_shot(shot: Shot, scene: Scene, long_side: int) -> Capture:
@@ -22,5 +22,13 @@ def load_shot(shot: Shot, scene: Scene, long_side: int) -> Capture:
         except InputError as error:
             photo_problem = f"the photo cannot be used: {error}"
     sidecar = read_sidecar(shot.sidecar) if shot.sidecar else None
-    air = sidecar.air if sidecar else None
+    air, look = (sidecar.air, sidecar.look) if sidecar else (None, Circumstances())
+    photo_problem = photo_problem if shot.photo else look.photo_problem
+    thermal_problem = thermal_problem if shot.thermal else look.thermal_problem
     return Capture(shot.view, shot.taken, photo, thermal, air, photo_problem, thermal_problem)
+
+
+def recorded_prior(shot: Shot) -> Alignment | None:
+    """The alignment that the rig had learned when it took the shot."""
+    sidecar = read_sidecar(shot.sidecar) if shot.sidecar else None
+    return sidecar.look.prior if sidecar else None

@@ -14,7 +14,9 @@ from edge.recordings.labels import LABELS_NAME, read_labels
 BASELINE_DAYS = 14
 
 _DAY_FOLDER = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
-_OUR_FILE = re.compile(r".+_\d{6}_(rgb\.jpg|thermal\.png|counts\.png|meta\.json)(\.\d+\.partial)?")
+_OUR_FILE = re.compile(
+    r".+_(\d{6}_(rgb\.jpg|thermal\.png|counts\.png|meta\.json)|looks\.json)(\.\d+\.partial)?"
+)
 
 
 class Pruned(NamedTuple):

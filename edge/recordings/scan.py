@@ -12,6 +12,7 @@ from edge.errors import InputError
 from edge.recordings import kinds
 from edge.recordings.dates import Order, shown_order
 from edge.recordings.files import unreadable
+from edge.recordings.measured_looks import LOOKS_ENDING
 from edge.recordings.names import OUR_NAME, Name, read_name
 from edge.recordings.pairing import Frame, make_shots
 from edge.recordings.pattern import Pattern
@@ -46,10 +47,11 @@ def scan(folder: Path, scene: Scene) -> Recording:
         raise InputError(f"{folder}: there is no such folder")
 
     views = scene.views()
-    frames = _frames(folder, listing, views, pattern, skipped)
+    look_files: list[Path] = []
+    frames = _frames(folder, listing, views, pattern, skipped, look_files)
     shots = make_shots(folder, frames, BENCH_VIEW if list(views) == [BENCH_VIEW] else None)
     skipped.sort(key=lambda item: item.path)
-    return Recording(folder, scene, shots, skipped, _notes(shots, pattern))
+    return Recording(folder, scene, shots, skipped, _notes(shots, pattern), look_files)
 
 
 def _frames(
@@ -58,6 +60,7 @@ def _frames(
     views: Container[str],
     pattern: Pattern | None,
     skipped: list[Skipped],
+    look_files: list[Path],
 ) -> Iterator[Frame]:
     """One at a time, so that a season's names are never all in memory."""
     root, dates = folder.resolve().name, set()
@@ -66,6 +69,9 @@ def _frames(
         here, beside = folder / inner, set(files)
         for file in files:
             if file.endswith(SIDECAR_ENDING):
+                continue
+            if file.endswith(LOOKS_ENDING):
+                look_files.append(here / file)
                 continue
             path, relative = here / file, f"{inner}/{file}" if inner else file
             with _noting(path, skipped):

@@ -55,3 +55,4 @@ class Recording:
     shots: list[Shot]  # by time, then view
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the scan assumed; show them to the user
+    look_files: list[Path] = field(default_factory=list)  # an archive's looks that have no frames

@@ -1,4 +1,4 @@
-"""The small JSON file beside a shot's frames: the air, and how the cameras were set."""
+"""The small JSON file beside a shot's frames: the air, the cameras' settings, what the rig knew."""
 
 from pathlib import Path
 from typing import Any
@@ -8,15 +8,27 @@ import msgspec
 from edge.errors import InputError
 from edge.frames import Air
 from edge.recordings.files import read_limited
+from edge.scene import Alignment
 
 SIDECAR_ENDING = "_meta.json"
 VERSION = 1
+
+
+class Circumstances(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What a replay must know to measure the frames as the rig did."""
+
+    scheduled: bool = False  # nobody asked for it, so a better look that day may replace it
+    prior: Alignment | None = None  # learned from earlier pairs, which may since have been pruned
+    photo_problem: str | None = None
+    thermal_problem: str | None = None
 
 
 class Sidecar(msgspec.Struct, frozen=True):
     version: int
     air: Air | None = None
     settings: dict[str, Any] = {}
+    frames: tuple[str, ...] = ()  # the endings of the files that are written after this one
+    look: Circumstances = Circumstances()
 
 
 def sidecar_of(frame_name: str) -> str:

@@ -2,13 +2,14 @@
 
 import sqlite3
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Generic, TypeVar
 
 import msgspec
 
 from edge.payloads import Health
 from edge.scene import Alignment, Plant
+from edge.vision.agreement import Learned
 
 T = TypeVar("T")
 
@@ -35,9 +36,17 @@ class Fault(msgspec.Struct, frozen=True):
 
 
 ALIGNMENT = Note("alignment", Alignment)
+LEARNED_ALIGNMENT = Note("learned_alignment", Learned)  # by the rig's own cameras
 HEALTH = Note("health", Health)
 PLANTS = Note("plants", list[Plant])  # those that the config lists; empty when it lists none
 JUDGE_FROM = Note("judge_from", date)  # the first day with observations that no verdict has used
 ROUND_DONE = Note("round_done", date)  # the last day whose scheduled round ended or was missed
+PASSES = Note("passes", list[datetime])  # when each pass of the latest scheduled round began
+VIEW_SECONDS = Note("view_seconds", float)  # what one view took in the latest sound pass
 FAULTS = Note("faults", dict[str, Fault])  # the rig's present faults
 SYNCED_BOOT = Note("synced_boot", str)  # the last boot during which the network set the clock
+
+
+def folder_alignment(folder: str) -> Note[Learned]:
+    """For a recording that grows, and of which each run reads only the new days."""
+    return Note(f"learned_alignment {folder}", Learned)

@@ -1,27 +1,31 @@
 """Whether pairs line up in the same way, as those of a fixed rig do."""
 
-from collections import deque
 from collections.abc import Iterable
 from statistics import median
+
+from msgspec import Struct
 
 from edge.scene import Alignment
 
 AGREE = 0.05  # alignments agree if no part of the thermal frame moves by this share of its width
-TRIAL_PAIRS = 4  # aligned from scratch, to learn whether the cameras are fixed to each other
+DRIFT = 0.01  # likewise; a learned alignment follows the cameras once they have moved this far
+TRIAL_PAIRS = 4  # that must mostly agree to show that the cameras are fixed to each other
 
 
-class AlignmentPrior:
-    """Learns where the thermal frame lies in the photo, if it stays put, to spare the search."""
+class Learned(Struct, frozen=True):
+    """Where the thermal frame lies in the photo, for as long as it stays put."""
 
-    def __init__(self) -> None:
-        self.value: Alignment | None = None
-        self._found: deque[Alignment] = deque(maxlen=TRIAL_PAIRS)
+    alignment: Alignment | None = None
+    recent: tuple[Alignment, ...] = ()
 
-    def learn(self, alignment: Alignment | None) -> None:
-        if self.value is None and alignment is not None:
-            self._found.append(alignment)
-            if len(self._found) == TRIAL_PAIRS:
-                self.value = common_alignment(list(self._found))
+    def after(self, found: Alignment | None) -> "Learned":
+        """With one more pair, which teaches nothing unless its own edges lined it up."""
+        if found is None:
+            return self
+        recent = (*self.recent, found)[-TRIAL_PAIRS:]
+        common = common_alignment(recent) if len(recent) == TRIAL_PAIRS else None
+        steady = common and self.alignment and agree(self.alignment, common, DRIFT)
+        return Learned(self.alignment if steady else common, recent)
 
 
 def common_alignment(alignments: Iterable[Alignment | None]) -> Alignment | None:
@@ -34,10 +38,10 @@ def common_alignment(alignments: Iterable[Alignment | None]) -> Alignment | None
     return _typical(agreeing)
 
 
-def agree(one: Alignment, other: Alignment) -> bool:
+def agree(one: Alignment, other: Alignment, within: float = AGREE) -> bool:
     shift = abs(complex(one.x - other.x, one.y - other.y)) / one.width
     stretch = complex(other.width / one.width - 1, _turn(one.degrees, other.degrees) / 57.3)
-    return shift + abs(stretch) / 2 < AGREE
+    return shift + abs(stretch) / 2 < within
 
 
 def _typical(alignments: list[Alignment]) -> Alignment:

@@ -12,6 +12,9 @@ from edge.vision.checks import noise
 from edge.vision.masks import bounds, depth, filled, grown, median, quantiles, some_pixels, window
 
 FEWEST_PIXELS = 6
+FEWEST_FLOOR_PIXELS = 20
+LEAST_FLOOR = 0.1  # of the box round a plant; less is a gap in the canopy, which may show soil
+FLOOR_REACH = 0.12  # past the leaves, as a share of the plant's place: out beyond its pot
 LENS_BLUR = 1.0  # pixels
 ODD = 5  # standard deviations from the typical leaf
 SURFACE_CONTRAST = 10.0  # dry less wet, against a pixel's noise
@@ -78,10 +81,26 @@ def _like_leaf(values: Floats, inner: Mask, outside: Mask) -> Mask:
 
 def surroundings(values: Floats, vegetation: Mask) -> float | None:
     """The mean of the middle half of what is clear of leaves, so without wet soil or hot pipes."""
-    clear = values[::2, ::2][~grown(vegetation, max(values.shape) // 80 + 1)[::2, ::2]]
-    if clear.size < values.size / 80:
+    clear = values[::2, ::2][clear_of(vegetation)[::2, ::2]]
+    return None if clear.size < values.size / 80 else _middle_half(clear)
+
+
+def floor_around(values: Floats, leaves: Mask, clear: Mask) -> float | None:
+    """The same close to one plant. The frames are cropped to its place."""
+    if not leaves.any():
         return None
-    return float(np.mean(quantiles(clear, *np.linspace(0.25, 0.75, 11))))
+    near = bounds(leaves, round(FLOOR_REACH * min(leaves.shape)))
+    floor = values[near][clear[near]]
+    enough = max(FEWEST_FLOOR_PIXELS, LEAST_FLOOR * clear[near].size)
+    return None if floor.size < enough else _middle_half(floor)
+
+
+def clear_of(vegetation: Mask) -> Mask:
+    return ~grown(vegetation, max(vegetation.shape) // 80 + 1)
+
+
+def _middle_half(values: Floats) -> float:
+    return float(np.mean(quantiles(values, *np.linspace(0.25, 0.75, 11))))
 
 
 def surface(values: Floats, region: Region | None) -> float | None:

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
-from edge.frames import Capture, PlantFrames, Thermal
+from edge.frames import Capture, Mask, PlantFrames, Thermal
 from edge.observation import Flag, Observation, rounded
 from edge.scene import Alignment, Plant, Scene, Surfaces
 from edge.vision import checks, measures
@@ -32,7 +32,7 @@ class Sighting:
 class Seen:
     sightings: list[Sighting]  # in the order of the plants
     labels: NDArray[np.uint8] | None  # 255 a judged plant, 128 other vegetation, 0 the rest
-    alignment: Alignment | None  # None unless the two frames were lined up
+    alignment: Alignment | None  # None unless the two frames' own edges lined them up
     full_size: tuple[int, int] | None = None  # the upright photo file's width and height
 
 
@@ -43,6 +43,9 @@ def observe(
     photo = find_plants(capture.photo.pixels, plants, scene) if capture.photo else None
     thermal = _thermal_plants(capture, photo, plants, scene, prior)
     shared = _shared(capture, photo, thermal, scene.surfaces)
+    floor = None
+    if len(plants) > 1 and thermal.vegetation is not None:
+        floor = measures.clear_of(thermal.vegetation)
     sightings = []
     for n, plant in enumerate(plants):
         sighting = Sighting(structs.replace(shared, plant=plant.id), PlantFrames())
@@ -50,6 +53,8 @@ def observe(
             sighting = _with_photo(sighting, photo, photo.claims[n])
         if capture.thermal:
             sighting = _with_thermal(sighting, capture.thermal, thermal.located[n], scene.surfaces)
+            if floor is not None:
+                sighting = _with_floor(sighting, capture.thermal, thermal.located[n], floor)
         sightings.append(sighting)
     full_size = capture.photo.full_size if capture.photo else None
     return Seen(sightings, photo.labels if photo else None, thermal.alignment, full_size)
@@ -79,9 +84,9 @@ def _thermal_plants(
     if problem := checks.thermal_problem(capture.thermal):
         return ThermalPlants([Located(problem=problem)] * len(plants))
     values = capture.thermal.values
-    if photo and not photo.problem:
-        return through_photo(photo, values, scene.alignment, prior)
     rig = scene.alignment or prior
+    if photo and not photo.problem:
+        return through_photo(photo, capture.thermal, rig)
     if photo:
         return alone(values, plants, rig, photo.labels.shape)
     return alone(values, plants, rig, USUAL_PHOTO if rig or capture.photo_problem else None)
@@ -124,6 +129,16 @@ def _with_photo(sighting: Sighting, photo: PhotoPlants, claim: Claim | None) -> 
         colour=measures.colour(pixels, claim.mask),
     )
     return Sighting(observation, PlantFrames(pixels, claim.mask))
+
+
+def _with_floor(sighting: Sighting, thermal: Thermal, located: Located, floor: Mask) -> Sighting:
+    if not (thermal.celsius and located.leaves):
+        return sighting
+    place = located.leaves.window
+    floor_c = measures.floor_around(thermal.values[place], located.leaves.mask, floor[place])
+    return replace(
+        sighting, observation=structs.replace(sighting.observation, floor_c=rounded(floor_c))
+    )
 
 
 def _with_thermal(

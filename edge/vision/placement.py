@@ -6,6 +6,7 @@ Points are complex numbers, x + iy in pixels, so the whole transform is one prod
 import cmath
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -73,9 +74,12 @@ class Placement:
 
     def carry(self, mask: Mask, thermal: Shape) -> Mask:
         """A mask of the photo, as the thermal camera sees it."""
+        return self.warp(as_bytes(mask) * np.uint8(255), thermal) > 127
+
+    def warp(self, grey: NDArray[Any], thermal: Shape) -> NDArray[Any]:
         gain, shift = self.gain, self.shift
         matrix = np.array([[gain.real, -gain.imag, shift.real], [gain.imag, gain.real, shift.imag]])
-        return cv2.warpAffine(as_bytes(mask) * np.uint8(255), matrix, thermal[1::-1]) > 127
+        return cv2.warpAffine(grey, matrix, thermal[1::-1])
 
 
 def footprint(alignment: Alignment, photo: Shape) -> Region:

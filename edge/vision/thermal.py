@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edge.frames import Floats, Mask
+from edge.frames import Floats, Mask, Thermal
 from edge.scene import WHOLE, Alignment, Plant, Region
 from edge.vision.align import GOOD_ENOUGH, Fit, Pair, align
+from edge.vision.contrast import contradicts, shows_another_scene
 from edge.vision.edges import ThermalEdges
 from edge.vision.masks import JUDGED, Window, corner, fitted, halved, rim, window
 from edge.vision.ownership import Claim
@@ -18,7 +19,8 @@ from edge.vision.silhouette import find_silhouette
 ALIGNED_SIDE = 600  # the fewest photo pixels across the thermal frame that are kept for it
 CUT_OFF = 0.97  # a plant is cut off if the thermal frame holds less of it than this
 LEAST_IN_FRAME = 0.25
-CLOSED_CANOPY = 0.9  # leaves that fill this much of a calibrated thermal frame need no outline
+CLOSED_CANOPY = 0.9  # leaves that fill this much of a fixed rig's thermal frame need no outline
+DISSENT = 0.34  # the share of a view's plants that may contradict an unconfirmed alignment
 
 MISALIGNED = "the thermal frame does not line up with the photo"
 OUTSIDE = "the plant is outside the thermal frame"
@@ -43,35 +45,47 @@ class ThermalPlants:
     alignment: Alignment | None = None
 
 
-def through_photo(
-    photo: PhotoPlants, values: Floats, calibrated: Alignment | None, prior: Alignment | None
-) -> ThermalPlants:
+def through_photo(photo: PhotoPlants, thermal: Thermal, rig: Alignment | None) -> ThermalPlants:
+    """`rig` is where a fixed rig's frames line up. It stands unless this pair contradicts it."""
     claims = [claim for claim in photo.claims if claim]
     if not claims:
         return ThermalPlants([Located()] * len(photo.claims))
-    edges, shapes = ThermalEdges(values), (photo.labels.shape, values.shape)
-    fit = _align_whole(photo, edges, calibrated or prior, len(claims))
-    placement = fit.placement
-    if not fit.good:
-        if not (calibrated and _is_all_leaf(photo, calibrated, values.shape)):
-            refused = Located(problem=MISALIGNED, quality=fit.quality)
-            return ThermalPlants([refused if claim else Located() for claim in photo.claims])
-        placement = Placement.of(calibrated, *shapes)
+    shape, lone = thermal.values.shape, len(photo.claims) == 1
+    edges, shapes = ThermalEdges(thermal.values), (photo.labels.shape, shape)
+    fit = _align_whole(photo, edges, rig, len(claims))
+    misaligned = Located(problem=MISALIGNED, quality=fit.quality)
+    refused = ThermalPlants([misaligned if claim else Located() for claim in photo.claims])
+    if fit.good:
+        placement = fit.placement
+    elif rig:
+        placement = Placement.of(rig, *shapes)
+    else:
+        return refused
+    vegetation = placement.carry(photo.labels > 0, shape)
+    settled = fit.good or vegetation.mean() > CLOSED_CANOPY
+    if not settled and shows_another_scene(thermal, photo.pixels, placement, vegetation):
+        return refused
 
     def locate(claim: Claim) -> Located:
         own = Fit(placement.between(corner(claim.window), 0), fit.quality)
+        quality, sure = fit.quality, settled
         if len(claims) > 1:  # lenses bend and plants differ in height, so each gets a correction
             closer = Pair(photo.pixels[claim.window], claim.mask, edges).near(own.placement, 1)
-            if closer.quality < GOOD_ENOUGH / 2 and not claim.touching:
-                return Located(problem=MISALIGNED, quality=closer.quality)
-            own = closer if closer.quality >= GOOD_ENOUGH else own
-        return _carried(claim, own, values.shape, whole_frame=len(photo.claims) == 1)
+            if closer.quality >= GOOD_ENOUGH:
+                return _carried(claim, closer, shape, lone)
+            quality = closer.quality
+            sure = settled and (claim.touching or quality >= GOOD_ENOUGH / 2)
+        found = _carried(claim, own, shape, lone)
+        if not sure and found.leaves and contradicts(thermal, found.leaves, vegetation):
+            return Located(problem=MISALIGNED, quality=quality)
+        return found
 
-    return ThermalPlants(
-        [locate(claim) if claim else Located() for claim in photo.claims],
-        placement.carry(photo.labels > 0, values.shape),
-        placement.alignment(*shapes),
-    )
+    located = [locate(claim) if claim else Located() for claim in photo.claims]
+    against = sum(one.problem == MISALIGNED for one in located)
+    # Some plants agree with any alignment by chance, so a view stands or falls as a whole.
+    if not settled and against > DISSENT * (against + sum(bool(one.leaves) for one in located)):
+        return refused
+    return ThermalPlants(located, vegetation, placement.alignment(*shapes) if fit.good else None)
 
 
 def _align_whole(
@@ -110,11 +124,6 @@ def alone(
         else:
             located.append(Located(problem=INDISTINCT))
     return ThermalPlants(located, vegetation)
-
-
-def _is_all_leaf(photo: PhotoPlants, rig: Alignment, thermal: Shape) -> bool:
-    leaves = Placement.of(rig, photo.labels.shape, thermal).carry(photo.labels > 0, thermal)
-    return bool(leaves.mean() > CLOSED_CANOPY)
 
 
 def _carried(claim: Claim, fit: Fit, thermal: Shape, whole_frame: bool) -> Located:

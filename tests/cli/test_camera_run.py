@@ -29,7 +29,10 @@ def test_one_round_alerts_and_its_archive_replays(config, subscriber, tmp_path):
     replayed = payloads(run("edge-capture", "--dry-run", "--json", tmp_path / "state" / "archive"))
     for ours, again in zip(live, replayed, strict=True):
         assert (ours["stress"], ours["cover"]) == (again["stress"], again["cover"])
-        assert ours["canopy_c"] == pytest.approx(again["canopy_c"], abs=0.05)
+        assert ours["canopy_c"] == again["canopy_c"]
+    run("edge-capture", "--once", *config)
+    assert len(subscriber.json("/summary")) == 2
+    assert len(list(tmp_path.glob("state/archive/*/P5_*_rgb.jpg"))) == 2
 
 
 def test_a_dry_run_stores_and_sends_nothing_and_moves_only_when_told(config, subscriber, tmp_path):
@@ -49,8 +52,12 @@ def test_the_daemon_talks_to_systemd_obeys_commands_and_runs_alone(config, subsc
             assert [systemd.recv(99), systemd.recv(99)] == [b"READY=1", b"WATCHDOG=1"]
             until(lambda: b"online" in subscriber.payloads("/status"))
             assert "already running" in run("edge-capture", *config, code=1).stderr
-            subscriber.publish("greenhouse/r/command", '{"command": "capture"}')
-            assert until(lambda: subscriber.json("/summary"), 60)[0]["needs_water"] == ["P5"]
+            subscriber.publish("greenhouse/r/command", '{"command": "capture", "id": 7}')
+            summary = until(lambda: subscriber.json("/summary"), 60)[0]
+            assert summary["needs_water"] == ["P5"]
+            until(lambda: len(subscriber.json("/answer")) == 2)
+            answers = [(one["id"], one["ok"], one["message"]) for one in subscriber.json("/answer")]
+            assert answers == [(7, True, "A round is starting."), (7, True, summary["message"])]
             assert "P5" in run("edge-rig", "status", *config).stdout
             subscriber.publish("greenhouse/r/command", '{"command": "reset", "plant": "P5"}')
             until(lambda: subscriber.json("P5/state")[-1]["stress"] == "unknown")

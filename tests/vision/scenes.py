@@ -1,15 +1,18 @@
 """Simulated pairs and drawn masks for the vision tests."""
 
+import itertools
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from edge.frames import Photo, Thermal
-from edge.scene import Plant, Scene
+from edge.scene import Grid, Plant, Scene
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera, Optics
 from edge.simulator.design import Design
+from edge.simulator.sprites import placement
+from edge.simulator.staging import plant_at, pot_at
 from edge.vision.masks import JUDGED
 from edge.vision.observe import observe
 
@@ -18,6 +21,23 @@ LONE = [Plant(id="A01")]
 
 def camera(optics=None, **design):
     return Camera(Bench(Design(plants=12, seed=11, **design)), optics or Optics())
+
+
+def dead_pump(plant, day):
+    return 0.0
+
+
+def crowded(rig, day, pitch, alignment=None):
+    """A bench of pots `pitch` mm apart, and twelve places in it. At 90, no floor shows."""
+    bench, width, things = rig.bench, 960, []
+    xs, ys = (np.arange(-half, half + 1, pitch) for half in (0.6 * width, 0.45 * width))
+    for n, (x, y) in enumerate(itertools.product(xs, ys)):
+        moment = bench.moment(bench.ids[n * 5 % 12], day, 1800)
+        things += pot_at(bench, moment, x, y) + plant_at(bench, moment, x, y, JUDGED)
+    things.sort(key=lambda thing: thing.label)
+    cells = Grid(rows=3, columns=4, region=(0.1, 0.1, 0.8, 0.8)).cells()
+    plants = [Plant(id=name, region=cell) for name, cell in cells.items()]
+    return rig.expose("bench", [moment], things, placement(0, 0), width, alignment), plants
 
 
 def true_canopy_c(pair):
