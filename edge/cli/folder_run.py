@@ -21,6 +21,7 @@ from edge.recordings.measurements import opened_tables
 from edge.recordings.scan import scan
 from edge.recordings.shots import Recording
 from edge.recordings.table_columns import HEADER_HELP
+from edge.recordings.watered import WATERED_NAME
 from edge.roster import Roster
 from edge.scene import Plant
 from edge.store import history
@@ -61,8 +62,7 @@ def _run(options: Options) -> None:
         if described:
             config = replace(config, plants=tuple((found | described).values()))
         beside = [*(each.folder for each in recordings), *(path.parent for path in tables.paths)]
-        events = next(filter(Path.is_file, (folder / "events.csv" for folder in beside)), None)
-        with open_pipeline(options, config, events) as pipeline:
+        with open_pipeline(options, config, _events_file(beside)) as pipeline:
             known = {*found, *described, *tables.plants.names, *history.plants(pipeline.db)}
             check_references(options, known)
             _tell(list_plants(pipeline, tables, found))
@@ -79,6 +79,12 @@ def _run(options: Options) -> None:
                     step()
             days = {shot.taken.date() for each in recordings for shot in each.shots}
             finish(options, pipeline, sorted(days | tables.days))
+
+
+def _events_file(folders: Sequence[Path]) -> Path | None:
+    """It need not exist: its place also says where the rig's record of waterings is."""
+    logs = (folder / name for name in ("events.csv", WATERED_NAME) for folder in folders)
+    return next((log.with_name("events.csv") for log in logs if log.is_file()), None)
 
 
 def _tell(notes: Sequence[str]) -> None:

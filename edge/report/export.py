@@ -4,7 +4,7 @@ import csv
 import io
 import itertools
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from operator import attrgetter
 from pathlib import Path
@@ -17,6 +17,7 @@ from edge.payloads import State
 from edge.recordings.events import Event, Events
 from edge.recordings.files import replacing
 from edge.recordings.table_columns import cells_of
+from edge.recordings.watered import WATERED_NAME, Commanded, read_watered
 from edge.scene import Plant
 from edge.store import history
 
@@ -42,26 +43,31 @@ Row = dict[str, object]
 
 def write_csv(db: sqlite3.Connection, target: Path | TextIO, events_file: Path | None) -> None:
     events = Events(events_file)
+    # A replayed archive has its waterings in a file, not in the store.
+    archived = read_watered(events_file.with_name(WATERED_NAME)) if events_file else []
+    rows = _rows(db, events, archived)
     if not isinstance(target, Path):
-        _write(db, target, events)
+        _write(target, rows)
         return
     with replacing(target) as stream:
         # Without the byte-order mark, Excel misreads every letter outside ASCII.
         text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
-        _write(db, text, events)
+        _write(text, rows)
         text.detach()
 
 
-def _write(db: sqlite3.Connection, stream: TextIO, events: Events) -> None:
+def _write(stream: TextIO, rows: Iterable[Row]) -> None:
     writer = csv.DictWriter(stream, COLUMNS)
     writer.writeheader()
-    for row in _rows(db, events):
+    for row in rows:
         writer.writerow({column: _cell(value) for column, value in row.items()})
 
 
-def _rows(db: sqlite3.Connection, events: Events) -> Iterator[Row]:
+def _rows(db: sqlite3.Connection, events: Events, archived: Iterable[Commanded]) -> Iterator[Row]:
     """A logged event has a row even on a day when the rig did not see its plant."""
     plants, judged, waterings = history.plants(db), history.judged_days(db), history.waterings(db)
+    for who, at, _ in archived:
+        waterings.setdefault(at.date(), {}).setdefault(who, []).append(at)
     for day in sorted({*judged, *events.days, *waterings}):
         states = {state.plant: state for state in history.states_on(db, day)}
         by_plant = itertools.groupby(history.looks_on(db, day), attrgetter("plant"))
@@ -75,7 +81,9 @@ def _rows(db: sqlite3.Connection, events: Events) -> Iterator[Row]:
                     **(_verdict(state) if state else {}),
                     **(_measures(looks[name]) if name in looks else {}),
                     **vars(event or Event()),
-                    "watered": " ".join(f"{at:%H:%M:%S}" for at in watered.get(name, ())),
+                    "watered": " ".join(
+                        f"{at:%H:%M:%S}" for at in sorted({*watered.get(name, ())})
+                    ),
                 }
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from edge.cli.capture import capture
 from edge.errors import InputError
 from edge.payloads import Alert
-from edge.recordings.watered import Commanded
+from edge.recordings.watered import WATERED_NAME, Commanded, append_watered
 from edge.report.export import COLUMNS, write_csv
 from edge.report.page import write_report
 from edge.simulator.recording import write_recording
@@ -230,3 +230,23 @@ def test_dry_references_are_told_once_on_every_day(tmp_path, rig):
         put_health(db, DAY, [problem])
         alert = Alert(id="1", event="references_dry", plant=None, date=DAY, message=problem)
         verdicts.save_alerts(db, [alert])
+
+
+def test_the_rigs_record_of_waterings_counts_without_an_events_file(tmp_path):
+    append_watered(tmp_path / WATERED_NAME, [Commanded("D", datetime(2026, 9, 6, 7), None)])
+    found = states(table(tmp_path / "t.csv", trial()), "--csv", tmp_path / "export.csv")
+    assert [s["watered"] for s in found if s["watered"]] == ["2026-09-06T07:00:00"]
+    (tmp_path / WATERED_NAME).unlink()
+    assert states(tmp_path / "export.csv") == found
+
+
+def test_a_table_reaches_a_subscriber_once(tmp_path, broker, subscriber):
+    config = tmp_path / "rig.yaml"
+    mqtt = f"mqtt: {{host: {broker.host}, port: {broker.port}}}"
+    config.write_text(f"rig: bench-1\nstate_dir: state\n{mqtt}")
+    path = table(tmp_path / "t.csv", [row.replace("D,", "tray 1/#+,") for row in trial()])
+    for _ in range(2):
+        run("edge-capture", path, "--config", config)
+    assert len(subscriber.json("/state")) == 36
+    state = json.loads(broker.retained()["greenhouse/bench-1/plant/tray%201%2F%23%2B/state"])
+    assert (state["plant"], state["needs_water"]) == ("tray 1/#+", True)
