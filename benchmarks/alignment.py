@@ -51,10 +51,12 @@ def true_canopy_c(pair: Pair) -> float:
     return float(leaves.mean()) + pair.moments[0].camera_offset_c
 
 
-def shoot(n: int, optics: Optics, alignment: Alignment | None = None, other: int = 0) -> Pair:
+def shoot(
+    n: int, optics: Optics, alignment: Alignment | None = None, other: int = 0, dry: bool = False
+) -> Pair:
     rig = n // PAIRS_PER_RIG
     design = Design(plants=12, seed=FIRST_SEED + rig, floor_shift_c=FLOOR_SHIFTS_C[rig % 4])
-    bench = Bench(design)
+    bench = Bench(replace(design, watering=lambda *_: 0, floor_shift_c=0) if dry else design)
     return Camera(bench, optics).shoot(bench.ids[(n + other) % 12], n * 7 % 17, alignment=alignment)
 
 
@@ -104,6 +106,19 @@ def mismatched(count: int) -> Iterator[Case]:
     for n in range(count):
         pair, other = hand_held_pair(n), hand_held_pair(n, other=5)
         yield Case(replace(pair.capture, thermal=other.capture.thermal), true_canopy_c(other))
+
+
+def on_a_fixed_rig(
+    count: int, *, dry: bool = False, other: int = 0, turn: float = 0
+) -> Iterator[Case]:
+    """With no water, with another clone's thermal frame, or knocked beyond the search's reach."""
+    for n in range(count):
+        optics = Optics(thermal_size=THERMAL_SIZES[n % 5])
+        knocked = Alignment(x=0.2 + n % 7 / 10, y=0.3, width=0.94, degrees=turn) if turn else None
+        pair = shoot(n, optics, knocked, dry=dry)
+        thermal = shoot(n, optics, other=other) if other else pair
+        capture = replace(pair.capture, thermal=thermal.capture.thermal)
+        yield Case(capture, true_canopy_c(thermal), Scene(alignment=optics.alignment))
 
 
 def ours(case: Case) -> float | None:
@@ -170,6 +185,9 @@ def main() -> None:
     report("Fixed rig, 3 to 7 times", calibrated(pairs // 2, lambda rig: 7 - rig % 5))
     report("Thermal frame alone", thermal_alone(pairs))
     report("Mismatched", mismatched(pairs))
+    report("Fixed rig, dead pump", on_a_fixed_rig(pairs, dry=True))
+    report("Fixed rig, mismatched", on_a_fixed_rig(pairs, other=5))
+    report("Fixed rig, knocked", on_a_fixed_rig(pairs, turn=25))
     if options.real:
         report_real(options.real)
 

@@ -141,7 +141,7 @@ def memory(folder, broker, count, columns, size):
 
 
 def round_seconds(folder, port, last_day):
-    """A day's median CPU, with all its looks, over the three up to this one, and the report's part of it."""
+    """The median CPU of the three days up to this one, all looks, and the report's part of it."""
     from edge.chores import renew_report
     from edge.config import Config
     from edge.daemon import Daemon
