@@ -1,16 +1,20 @@
 """Runs the estimator on a stored day, and weighs the models' votes against it."""
 
 import sqlite3
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
-
-import msgspec
-from msgspec.structs import replace
 
 from edge.observation import Observation
 from edge.scene import Plant
-from edge.stress.reference import BenchMemory, judge_bench
+from edge.store import estimates, history
+from edge.stress.combine import combine_verdicts
+from edge.stress.estimator.estimate import Estimate, estimate
+from edge.stress.estimator.reset import after_reset
+from edge.stress.estimator.state import EstimatorState, pack, unpack
+from edge.stress.estimator.verdicts import Findings, findings
 from edge.verdict import BenchVerdicts, Verdict
+
+Roll = Callable[[Iterable[str]], Mapping[str, Plant]]  # the bench, given the plants seen on a day
 
 
 def verdicts_on(
@@ -20,56 +24,47 @@ def verdicts_on(
     looks: Sequence[Observation],
     votes: Mapping[str, Verdict],
     flagged: Collection[str],
+    roll: Roll,
 ) -> BenchVerdicts:
-    """Call inside a transaction. `flagged` plants were thirsty when last judged."""
-    query = "SELECT day, body FROM estimator WHERE day < ? ORDER BY day DESC LIMIT 1"
-    row = db.execute(query, (str(day),)).fetchone()
-    memory = msgspec.json.decode(row[1], type=BenchMemory) if row else BenchMemory()
-    query = "SELECT plant FROM resets WHERE day >= ? AND day < ?"
-    for (plant,) in db.execute(query, (row[0] if row else "", str(day))):
-        memory.plants.pop(plant, None)
-    today = {seen.plant: seen for seen in looks}
-    reference = judge_bench(day, plants, today, memory)
-    state = msgspec.json.encode(reference.memory)
-    db.execute("REPLACE INTO estimator VALUES (?, ?)", (str(day), state))
-    dry, doubted = reference.references_dry, _references_voted_thirsty(plants, votes)
-    verdicts = {}
-    for name, plant in plants.items():
-        seen = today.get(name)
-        if seen is None:
-            verdict = Verdict(stress="unknown", reason=f"no picture was taken on {day}")
-        elif not (seen.has_photo or seen.has_thermal):
-            verdict = Verdict(
-                stress="unknown", reason="; ".join(seen.problems) or "no usable frame"
-            )
-        else:
-            compared = reference.verdicts[name]
-            if compared.stress == "none" and plant.group in doubted:
-                reason = "the models find the reference plants thirsty, so they prove nothing"
-                compared = Verdict(stress="unknown", reason=reason, indices=compared.indices)
-            verdict = _speaker(votes.get(name), compared, references_dry=bool(dry))
-        verdicts[name] = verdict
-    return BenchVerdicts(verdicts, dry)
+    """Call inside a transaction. Each plant's best look comes after its others."""
+    usable = _usable(looks, plants)
+    if usable:
+        today = _step(db, day, plants, usable, _state_before(db, day, roll))
+        found = findings(today, {seen.plant: seen for seen in usable})
+        estimates.save_state(db, day, pack(today.state))
+    else:
+        found = Findings({}, None, set(), set(), set())
+        estimates.save_state(db, day, None)
+    best = {seen.plant: seen for seen in looks}
+    return combine_verdicts(day, plants, best, found, votes, flagged)
 
 
-def _references_voted_thirsty(
-    plants: Mapping[str, Plant], votes: Mapping[str, Verdict]
-) -> set[str]:
-    """The groups in which the models call most reference plants stressed."""
-    margins: dict[str, int] = {}
-    for name, vote in votes.items():
-        if plants[name].reference and vote.stress != "unknown":
-            group = plants[name].group
-            margins[group] = margins.get(group, 0) + (-1 if vote.stress == "none" else 1)
-    return {group for group, margin in margins.items() if margin > 0}
+def _state_before(db: sqlite3.Connection, day: date, roll: Roll) -> EstimatorState:
+    """Days that the stored state lacks, as after an upgrade or a late day, are gone through again."""
+    stored = estimates.state_before(db, day)
+    state = (stored and unpack(stored)) or EstimatorState()
+    before = state.day
+    for earlier in estimates.days_with_looks(db, state.day, day):
+        looks = history.looks_on(db, earlier)
+        plants = roll(seen.plant for seen in looks)
+        if usable := _usable(looks, plants):
+            state = _step(db, earlier, plants, usable, state).state
+    if state.day and state.day != before:
+        estimates.save_state(db, state.day, pack(state))
+    return state
 
 
-def _speaker(vote: Verdict | None, compared: Verdict, *, references_dry: bool) -> Verdict:
-    if vote is None:
-        return compared
-    if vote.stress == "unknown":
-        return replace(compared, reason="; ".join(dict.fromkeys((vote.reason, compared.reason))))
-    # Drying references are evidence against the whole bench, which the models may not see yet.
-    if vote.stress == "none" and references_dry and compared.stress != "none":
-        return compared
-    return replace(vote, indices=compared.indices)
+def _step(
+    db: sqlite3.Connection,
+    day: date,
+    plants: Mapping[str, Plant],
+    looks: Sequence[Observation],
+    state: EstimatorState,
+) -> Estimate:
+    if state.day and (reset := estimates.resets_between(db, state.day, day)):
+        state = after_reset(state, plants, reset, estimates.vouched_for(db, state.day, day))
+    return estimate(day, plants, looks, state)
+
+
+def _usable(looks: Iterable[Observation], plants: Collection[str]) -> list[Observation]:
+    return [seen for seen in looks if seen.plant in plants and (seen.has_thermal or seen.has_photo)]

@@ -87,7 +87,9 @@ class Pipeline:
                 looks = [seen for seen in looks if seen.plant in plants]
             today = {seen.plant: seen for seen in looks}
             votes = self._votes(self.bundle, day, today, resets) if self.bundle else {}
-            judged = verdicts_on(self.db, day, plants, looks, votes, carried.flagged())
+            judged = verdicts_on(
+                self.db, day, plants, looks, votes, carried.flagged(), self._plants
+            )
             result, carried = judge_day(
                 self.config, day, plants, today, judged, carried, just_reset, watered
             )

@@ -83,17 +83,6 @@ class WateringLog:
             return Waterings(now, recent, answers, mistake)
         return Waterings(now, answers=answers, mistake=mistake)
 
-    def watered_since(
-        self, db: sqlite3.Connection, plants: Mapping[str, Plant], first: date, now: datetime
-    ) -> set[str]:
-        """The plants that were watered from the day `first` until the verdicts of `now`."""
-        day = now.date()
-        subjects = {subject for subject, _ in self._logged(first, now)}
-        found = {one.plant for one in self._commanded(db, first, day) if one.answers != day}
-        if subjects:
-            found |= {name for name in plants if not subjects.isdisjoint(subjects_of(plants[name]))}
-        return found & plants.keys()
-
     def _logged(self, first: date, now: datetime) -> Iterator[tuple[str, datetime]]:
         for day, rows in self._events.waterings.items():
             if first <= day <= now.date():

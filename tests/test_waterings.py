@@ -165,16 +165,6 @@ def test_a_replay_of_the_archive_agrees_with_the_rig(tmp_path_factory, script):
     assert live.state.events.read_bytes() == own
 
 
-def test_watered_since(rig):
-    rig.log(row(0, 11, "C"), row(2, 9, "A"), row(2, 11, "B"))
-    rig.judge(1, "2")
-    plants, log = {plant.id: plant for plant in PLANTS}, rig.pipeline.waterings
-    assert log.watered_since(rig.db, plants, START + timedelta(1), at(2, 10)) == {"A"}
-    water(rig, 1, 12, "C")
-    assert log.watered_since(rig.db, plants, START + timedelta(1), at(2, 10)) == {"A", "C"}
-    assert log.watered_since(rig.db, plants, START + timedelta(1), at(1, 15)) == set()
-
-
 @pytest.mark.parametrize(
     ("bad", "clue"),
     [(row(0, 11, "B", "a cup"), "line 3"), ("soon,B,5", "line 3"), (row(0, 11, "Z"), "'Z'")],

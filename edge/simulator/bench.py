@@ -1,6 +1,6 @@
 """The simulated bench with nothing drawn: where each pot stands, and its true temperatures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from functools import lru_cache
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from edge.frames import Air
 from edge.simulator import calibration as cal
+from edge.simulator import mishaps
 from edge.simulator.design import Design
 from edge.simulator.physiology import Physiology
 from edge.simulator.weather import ROUND_MINUTES, Weather, morning_weather
@@ -53,8 +54,12 @@ class Bench:
         # The plants in the order in which they stand along the racks.
         self.placed = [self.ids[n] for n in random.permutation(design.plants)]
         self.place = {plant: n for n, plant in enumerate(self.placed)}
-        self._place_air_c = random.normal(0, cal.PLACE_AIR_SPREAD_C, design.plants).tolist()
-        self._place_floor_c = random.normal(0, cal.PLACE_FLOOR_SPREAD_C, design.plants).tolist()
+        self._place_air_c = (
+            cal.PLACE_AIR_SPREAD_C * design.scatter(random, design.plants)
+        ).tolist()
+        self._place_floor_c = (
+            cal.PLACE_FLOOR_SPREAD_C * design.scatter(random, design.plants)
+        ).tolist()
         self._morning = lru_cache(4)(self._make_morning)
         self.leaves = lru_cache(4)(self.physiology.leaves)
 
@@ -72,10 +77,15 @@ class Bench:
         # Draughts and damp patches act through evaporation, so they fade in humid air.
         evaporation = span_c / 10
         dry_c = air_c + self._place_air_c[n] + cal.SUN_ON_LEAF_C * sun
-        cooling_c = span_c * (1 - self.physiology.cwsi.item(day, n))
+        cwsi = self.physiology.cwsi.item(day, n)
+        if self.design.subtle:
+            shown = np.interp(minute, (0, ROUND_MINUTES), (cal.SUBTLE_EARLY_EFFECT, 1))
+            thirst = cal.CWSI_PER_DEFICIT * self.physiology.deficit.item(day, n)
+            cwsi -= thirst * (1 - cal.SUBTLE_EFFECT * float(shown))
+        cooling_c = span_c * (1 - cwsi)
         own_floor_c = self._place_floor_c[n] + morning.damp_c[n]
         start = datetime.combine(self.design.start, ROUND_START)
-        return Moment(
+        moment = Moment(
             plant=plant,
             day=day,
             taken=start + timedelta(days=day, seconds=seconds),
@@ -90,6 +100,10 @@ class Bench:
             sun=sun,
             camera_offset_c=weather.camera_offset_c.item(minute),
         )
+        for mishap in self.design.mishaps:
+            if mishap.strikes(plant, day):
+                moment = _struck(moment, mishap, morning.gust_c[n])
+        return moment
 
     def air(self, moment: Moment) -> Air | None:
         """What the air sensor reads, if the rig has one."""
@@ -107,6 +121,22 @@ class Bench:
         return _Morning(
             weather=morning_weather(self.design, day),
             seconds=(turns * min(SECONDS_PER_PLANT, ROUND_MINUTES * 60 // count)).tolist(),
-            gust_c=random.normal(0, cal.GUST_SPREAD_C, count).tolist(),
-            damp_c=random.normal(0, cal.DAILY_FLOOR_SPREAD_C, count).tolist(),
+            gust_c=(cal.GUST_SPREAD_C * self.design.scatter(random, count)).tolist(),
+            damp_c=(cal.DAILY_FLOOR_SPREAD_C * self.design.scatter(random, count)).tolist(),
         )
+
+
+def _struck(moment: Moment, mishap: mishaps.Mishap, gust_c: float) -> Moment:
+    leaf_c, floor_c = moment.leaf_c, moment.floor_c
+    match mishap.kind:
+        case "wet leaves":
+            leaf_c = moment.wet_c + gust_c
+        case "misted":
+            leaf_c = moment.wet_c + gust_c
+            floor_c += mishaps.WET_FLOOR * (moment.wet_c - floor_c)
+        case "sun patch":
+            leaf_c += mishaps.SUN_PATCH * cal.SUN_ON_LEAF_C
+            floor_c += mishaps.SUN_PATCH * cal.SUN_ON_FLOOR_C
+        case "hosed floor":
+            floor_c += mishaps.HOSED_C
+    return replace(moment, leaf_c=leaf_c, floor_c=floor_c)

@@ -58,3 +58,11 @@ DAILY_OFFSET_SPREAD_C = 1.0
 
 # Per pixel.
 PIXEL_NOISE_C = 0.12
+
+# Design.subtle, after the real potato and greenhouse trials: 40 % water is about 1 °C warmer at
+# 10:00 and a third of that at 07:00, against a scatter of about 0.2 °C.
+SUBTLE_COOLER_C = 12.5
+SUBTLE_EFFECT = 0.27
+SUBTLE_EARLY_EFFECT = 0.33
+SUBTLE_SCATTER = 0.25
+SUBTLE_TAIL_DEGREES = 3

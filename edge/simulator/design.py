@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
+from numpy.typing import NDArray
+
+from edge.simulator import calibration as cal
+from edge.simulator.mishaps import Mishap
 
 WATER = {"A": 1.0, "B": 0.8, "C": 0.6, "D": 0.4}  # each treatment's share of normal water
 
@@ -29,6 +33,8 @@ class Design:
     confounded: bool = False  # all get normal water, but each treatment has its own light
     surfaces: bool = False  # a wet and a dry surface ride in the thermal camera's view
     air_sensor: bool = False
+    subtle: bool = False  # like the real trials: a mild house, small effects and heavy tails
+    mishaps: tuple[Mishap, ...] = ()
 
     def ids(self) -> list[str]:
         """A01, A02, ... D30. The letter is the treatment."""
@@ -43,3 +49,11 @@ class Design:
     def random(self, purpose: str, *keys: int) -> np.random.Generator:
         """A stream of its own for each purpose, so that one option disturbs nothing else."""
         return np.random.default_rng([self.seed, int.from_bytes(purpose.encode()), *keys])
+
+    def scatter(
+        self, random: np.random.Generator, size: int | tuple[int, ...]
+    ) -> NDArray[np.float64]:
+        """Differences between plants or readings, in units of their usual spread."""
+        if self.subtle:
+            return cal.SUBTLE_SCATTER * random.standard_t(cal.SUBTLE_TAIL_DEGREES, size)
+        return random.normal(size=size)

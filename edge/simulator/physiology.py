@@ -32,6 +32,7 @@ class Physiology:
         count = design.plants
         random = design.random("plants")
         dripper, own_cwsi, vigour, size, self.own_paleness = random.normal(size=(5, count))
+        own_cwsi *= cal.SUBTLE_SCATTER if design.subtle else 1
         self._heading = random.uniform(0, 360, count)
         stage = random.uniform(5, 6, count)
         deficit, hunger = np.zeros(count), np.zeros(count)
@@ -61,6 +62,8 @@ class Physiology:
             stunting = 1 - cal.LEAF_LENGTH_LOSS * deficit[budding]
             self._length[budding, stage[budding].astype(int)] *= stunting
             self.deficit[day], self.hunger[day], self.stage[day] = deficit, hunger, stage
+            if design.subtle:
+                daily_cwsi = design.scatter(design.random("subtle", day), count)
             self.cwsi[day] = np.minimum(
                 cal.WATERED_CWSI
                 + cal.CWSI_PER_DEFICIT * deficit

@@ -85,6 +85,7 @@ def _describe(folder: Path, camera: Camera, plants: list[Plant]) -> None:
         "design": {
             **vars(design),
             "watering": "custom" if design.watering else "treatments",
+            "mishaps": [f"{each.kind}: {each.plants}, {each.days}" for each in design.mishaps],
             "cool_days": [day for day in range(design.days) if day in design.cool_days],
         },
         "optics": camera.optics,

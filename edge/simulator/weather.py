@@ -30,7 +30,7 @@ def morning_weather(design: Design, day: int) -> Weather:
     random = design.random("weather", day)
     # Today shares one draw with yesterday and one with tomorrow, so hot days come in spells.
     spell = sum(design.random("spell", day + n).normal() for n in (0, 1)) / math.sqrt(2)
-    air = cal.AIR_C + cal.AIR_SPREAD_C * spell
+    air = cal.AIR_C + cal.AIR_SPREAD_C * spell - cal.SUBTLE_COOLER_C * design.subtle
     humidity = cal.HUMIDITY_PERCENT + cal.HUMIDITY_SPREAD * random.normal()
     sunshine, warming = random.uniform(0.8, 1.2), cal.WARMING_C_PER_HOUR * random.uniform(0.6, 1.4)
     if day in design.cool_days:

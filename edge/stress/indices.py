@@ -1,23 +1,29 @@
 """The standard indices of water stress, and the physics of moist air behind them."""
 
-import math
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 PSYCHROMETRIC_KPA_PER_C = 0.066
 
-
-def saturation_kpa(celsius: float) -> float:
-    return 0.6108 * math.exp(17.27 * celsius / (celsius + 237.3))
+Number = TypeVar("Number", float, NDArray[np.float64])
 
 
-def vpd_kpa(air_c: float, humidity_percent: float) -> float:
+def saturation_kpa(celsius: Number) -> Number:
+    pressure: Number = 0.6108 * np.e ** (17.27 * celsius / (celsius + 237.3))
+    return pressure
+
+
+def vpd_kpa(air_c: Number, humidity_percent: Number) -> Number:
     """The vapour pressure deficit: how hard the air pulls water from a leaf."""
     return saturation_kpa(air_c) * (1 - humidity_percent / 100)
 
 
-def evaporative_span_c(air_c: float, humidity_percent: float) -> float:
+def evaporative_span_c(air_c: Number, humidity_percent: Number) -> Number:
     """How much cooler a wet surface is than a dry one in this air: the wet-bulb depression."""
     deficit = vpd_kpa(air_c, humidity_percent)
-    span = 0.0
+    span = 0 * deficit
     for _ in range(3):  # the saturation curve's slope is taken half way down to the wet bulb
         middle = air_c - span / 2
         slope = 4098 * saturation_kpa(middle) / (middle + 237.3) ** 2

@@ -1,0 +1,1 @@
+"""One filter for each plant, fed by the signals. docs/estimator.md explains it."""

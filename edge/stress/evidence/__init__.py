@@ -1,1 +1,0 @@
-"""The kinds of evidence that the reference method weighs."""
