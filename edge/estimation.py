@@ -40,7 +40,7 @@ def verdicts_on(
 
 
 def _state_before(db: sqlite3.Connection, day: date, roll: Roll) -> EstimatorState:
-    """Days that the stored state lacks, as after an upgrade or a late day, are gone through again."""
+    """Days that the stored state lacks, as after an upgrade or a late day, are gone over again."""
     stored = estimates.state_before(db, day)
     state = (stored and unpack(stored)) or EstimatorState()
     before = state.day

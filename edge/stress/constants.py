@@ -10,13 +10,13 @@ choice     a judgement, which no data set
 THIRSTY_AT_FIRST = 0.05  # on a plant's first morning; choice
 ONSET = 0.025  # of thirst; trials
 SUDDEN = 0.4  # that a change skips a level; simulator
-WORSENING = 0.07  # by a level; simulator
+WORSENING = 0.06  # by a level; simulator
 EASING = 0.03  # by a level; simulator
-RECOVERY = 0.01  # while nobody has been told; choice
+RECOVERY = 0.007  # while nobody has been told; choice
 RECOVERY_ONCE_TOLD = 0.2  # simulator
 RECOVERY_ONCE_EASED = 0.8  # from mild, having been worse; simulator
 REFERENCES_ONSET = 0.01  # that they dry out together; simulator
-REFERENCES_WETTING = 0.006  # that their leaves are wet; simulator
+REFERENCES_WETTING = 0.005  # that their leaves are wet; simulator
 REFERENCES_RECOVERY = 0.1  # from either; simulator
 
 # Cuts on the probability of thirst.
@@ -24,6 +24,8 @@ FLAG_ABOVE = 0.9  # fitted
 KEEP_FLAG_ABOVE = 0.4  # choice
 CLEAR_BELOW = 0.1  # fitted
 DOUBT_REFERENCES_ABOVE = 0.15  # simulator
+SUSPECT_MORNINGS = 3  # of doubt in a row, which are a fault however unsure; choice
+WET_ABOVE = 0.4  # that the references' leaves are wet; simulator
 KEEP_LEVEL_ODDS = 3.0  # choice: how much likelier another level must be to replace it
 LEAST_VISIBILITY = 1.0  # standard deviations that moderate thirst would show by; trials
 
@@ -36,7 +38,8 @@ DULL_SHARE = 0.03  # of mornings on which thirst does not show; trials
 WET_LEAF_C = -2.5  # °C; a wet leaf against a transpiring one; simulator
 LEVEL_GROWTH_LOSS = (0.0, 0.35, 0.7, 1.2)  # shares of the references' growth; trials
 GROWTH_SPREAD = 0.4  # share of the loss; trials
-VIGOUR_SPREAD = 0.8  # days; times the growth rate squared, as seedlings differ most; trials
+VIGOUR_SPREAD = 0.6  # days; times the growth rate squared, as seedlings differ most; trials
+AGEING_SPREAD = 0.35  # share of the references' growth that age may take in a few days; trials
 LEVEL_WILTING = (0.0, 0.0, 0.01, 0.04)  # share of its size, each day; trials
 LEVEL_YELLOWING = (0.0, 0.0, 0.4, 1.5)  # degrees of hue a day; trials
 LEVEL_LOOSENING = (0.0, 0.0, 0.01, 0.04)  # solidity a day; trials
@@ -51,8 +54,9 @@ FULL_SPAN_C = 7.0  # °C from wet to dry at which thirst shows in full; trials
 COOL_HOUSE_SENSITIVITY = 0.2  # with leaves no different from a cool floor; simulator
 
 # Noise.
-TAIL_DEGREES = 10.0  # of freedom of Student's t; trials
+TAIL_DEGREES = 12.0  # of freedom of Student's t; trials
 GLITCH_DENSITY = 5e-05  # per standard deviation: a reading that means nothing; simulator
+OUTLINE_GLITCH_DENSITY = 0.0005  # the same, for what is measured on a photo; trials
 FIRST_NOISE_C = 0.5  # °C against the references, until it is learned; trials
 FIRST_ANCHOR_NOISE_C = 0.8  # °C against an anchor, weather included; simulator
 LEAST_NOISE_C = 0.1  # °C; trials
@@ -66,6 +70,8 @@ FIRST_NOISE_WEIGHT = 4.0  # readings; choice
 MOST_NOISE_WEIGHT = 100.0  # readings remembered; choice
 BORROWED_NOISE_WEIGHT = 30.0  # readings that a group takes from the other groups; choice
 ANCHOR_READINGS = 3.0  # the most that one day counts for, as all plants share its weather; choice
+CAUTION = 6.0  # a reading teaches by the chance that all is well, to this power; simulator
+SETTLED_DAYS = 12.0  # mornings until a baseline from the past alone is held so firmly; simulator
 WILD = 3.0  # standard deviations, beyond which a reading counts as this far; choice
 LOOK_SPREAD = 0.5  # share of the effect by which it varies from look to look; trials
 SHARED_NOISE = 0.5  # share of the variance that more looks on a morning do not reduce; trials
@@ -77,14 +83,16 @@ PASS_GAP_HOURS = 1 / 6  # a reference seen again after this begins a new pass; c
 BASELINE_SPREAD_C = 0.7  # °C between watered plants; trials
 BASELINE_DAYS = 30.0  # days over which it is forgotten; choice
 WARMTH_WANDER = 0.2  # standard deviations of the noise, each day; trials
-ANCHOR_WANDER = 0.2  # the same; trials
-GROWTH_WANDER = 0.25  # the same; fitted
-STALL_WANDER = 0.7  # the same, for the references' growth; trials
+ANCHOR_WANDER = 0.15  # the same; trials
+GROWTH_WANDER = 0.45  # the same; fitted
+STALL_SMOOTHING = 0.2  # the newest day's weight in the growth that a halt is set against; trials
+WANDER_WEIGHT = 30.0  # readings that it takes to move the wander of growth; choice
+WANDER_RANGE = 1.2  # the logarithm of the most that it moves by; choice
 SMOOTHING = 0.5  # the newest day's weight in a running mean; choice
 FORGOTTEN_DAYS = 60  # a pot unseen for so long holds another plant; choice
 
 # Watching the references, and anchors.
-OTHERS_DRY_TOO = 0.5  # the chance that what dries the references dries the others; choice
+OTHERS_DRY_TOO = 0.9  # the chance that what dries the references dries the others; choice
 WATERED_CWSI = 0.25  # simulator
 WATERED_CWSI_SPREAD = 0.1  # choice
 CWSI_SPAN_C = 10.0  # °C that stand for a CWSI of 1, as raw counts have no degrees; simulator
@@ -92,8 +100,9 @@ WATERED_COOLING = 0.4  # share of the span from wet to dry; between the trials a
 ANCHOR_SMOOTHING = 0.2  # the newest day's weight in an anchor's usual temperature; choice
 ANCHOR_FALL_C = 2.0  # °C that an anchor may lie below its usual before it is doubted; simulator
 HOTTEST_WATERED_C = 34.0  # °C; above every watered morning in the trials
-PROVEN_COOL_C = 1.5  # °C short of too hot, at which a plant is taken to be watered; simulator
+PROVEN_COOL_C = 1.0  # °C short of too hot, at which a plant is taken to be watered; simulator
 HOT_COOLING_C = 5.0  # °C below the floor or air, which proves that a hot leaf transpires; simulator
+MOST_JUMP_ODDS = 30.0  # for wet references, against all other plants drying overnight; choice
 OTHERS_QUANTILE = 0.25  # the coolest plants that are set against the references; choice
 FLOOR_NEIGHBOURS = 9  # looks nearest in time, whose floors are the bench's; simulator
 LEAST_FLOOR_NOISE_C = 0.4  # °C; simulator

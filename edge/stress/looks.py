@@ -69,16 +69,30 @@ def outlier_weight(deviations: Values) -> Values:
     return c.TAIL_DEGREES / (c.TAIL_DEGREES + np.nan_to_num(deviations) ** 2)
 
 
+def quantile_rows(index: Index, values: Values, count: int, share: float) -> Index:
+    """For each number, where its value of this rank lies; -1 if it has none."""
+    known = np.flatnonzero(~np.isnan(values))
+    known = known[np.lexsort((values[known], index[known]))]
+    counts = np.bincount(index[known], minlength=count)
+    rank = counts.cumsum() - counts + (counts * share).astype(int)
+    return np.where(counts > 0, np.append(known, -1)[rank], -1)
+
+
 def robust_weights(
     index: Index, values: Values, count: int, weights: Values, noise: Values, spread: float = 0
 ) -> Values:
-    """The weights, lowered for values far from the others of their number, and 0 for none."""
-    weights = kept = np.where(np.isnan(values), 0, weights)
-    if len(index) and np.bincount(index).max() > 2:
-        for _ in range(3):
-            centre = mean_by(index, values, count, kept)[index]
-            kept = weights * outlier_weight((values - centre) / np.hypot(noise, spread * centre))
-        kept = np.nan_to_num(
-            kept * (total(index, weights, count) / total(index, kept, count))[index]
-        )
-    return kept
+    """The weights, lowered for values that the others of their number outvote, and 0 for none.
+
+    With a `spread`, values differ by that share of their size, so a lone high one may be right.
+    """
+    values = np.where(weights > 0, values, np.nan)
+    weights = np.where(np.isnan(values), 0, weights)
+    outvoted = (total(index, 1.0 * (weights > 0), count) > 2)[index]
+    if not outvoted.any():
+        return weights
+    median = values[quantile_rows(index, values, count, 0.5)]
+    centre = (mean_by(index, values, count, weights) if spread else median)[index]
+    for _ in range(3):
+        kept = weights * outlier_weight((values - centre) / np.hypot(noise, spread * centre))
+        centre = mean_by(index, values, count, kept)[index]
+    return np.where(outvoted, kept, weights)

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from edge.observation import Observation
-from edge.stress.estimator.references import OTHERS, STALL
 from edge.stress.signals.anchors import SURFACES
 from edge.stress.signals.growth import GROWTH
+from edge.stress.signals.of_references import OTHERS, STALL
 from edge.stress.signals.signal import WARMTH, Signal
 from edge.verdict import Indices
 
@@ -92,11 +92,11 @@ def suspicion(found: str) -> Obstacle:
 
 
 def dry_references(sign: Signal | None, *, hot: bool) -> str:
-    if sign and sign.family == OTHERS:
+    if sign is OTHERS:
         return "the reference plants are clearly warmer than others beside them"
     if hot:
         return "the reference plants are too hot to pass as watered"
-    if sign and sign.family == STALL:
+    if sign is STALL:
         return "the reference plants have all but stopped growing"
     if sign and sign.phrase:
         return f"the reference plants are far warmer against {sign.phrase} than is normal for them"

@@ -9,28 +9,33 @@ from edge.stress.looks import Values
 def of_plants(worst: Values) -> Values:
     """A matrix for each plant, by the worst level that it has been given in its present spell.
 
-    Plants are watered because somebody was told, and one that is down to mild is on its way back.
+    Plants are watered because somebody was told. Leaves then take a day or two to cool, so a
+    recovery passes through mild.
     """
-    told = c.RECOVERY_ONCE_TOLD
-    recoveries = [(c.RECOVERY,) * 3, (told,) * 3, (c.RECOVERY_ONCE_EASED, told, told)]
-    matrices = np.array([changes(c.ONSET, recovery) for recovery in recoveries])
-    return matrices[np.nan_to_num(worst).clip(0, 2).astype(int)]
+    untold, told, eased = (_changes(c.ONSET, c.RECOVERY) for _ in range(3))
+    told[1, 0], eased[1, 0] = c.RECOVERY_ONCE_TOLD, c.RECOVERY_ONCE_EASED
+    told[2:, 1] = eased[2:, 1] = c.RECOVERY_ONCE_TOLD
+    matrices: Values = np.array([_completed(each) for each in (untold, told, eased)])
+    return np.asarray(matrices[np.nan_to_num(worst).clip(0, 2).astype(int)])
 
 
-def changes(
-    onset: float, recovery: float | tuple[float, ...], wetting: float | None = None
-) -> Values:
-    """With `wetting`, a fifth state follows severe: leaves that are wet."""
-    chances = np.zeros((4 if wetting is None else 5,) * 2)
-    for level in range(4):
+def of_references() -> Values:
+    """With a fifth state after severe: leaves that are wet."""
+    chances = np.pad(_changes(c.REFERENCES_ONSET, c.REFERENCES_RECOVERY), (0, 1))
+    chances[:4, 4] = c.REFERENCES_WETTING
+    chances[4, :4] = c.REFERENCES_RECOVERY, *chances[0, 1:4]
+    return _completed(chances)
+
+
+def _changes(onset: float, recovery: float) -> Values:
+    chances = np.zeros((4, 4))
+    for level in range(3):
         steps = c.SUDDEN ** np.arange(3 - level)
-        chances[level, level + 1 : 4] = (c.WORSENING if level else onset) * steps / steps.sum()
-        chances[level, 1:level] = (c.EASING * c.SUDDEN ** np.arange(level))[::-1][1:]
+        chances[level, level + 1 :] = (c.WORSENING if level else onset) * steps / steps.sum()
+    chances[2, 1] = chances[3, 2] = c.EASING
     chances[1:, 0] = recovery
-    chances[:4, 4:] = wetting
-    chances[4:, 1:4] = chances[0, 1:4]
-    return chances + np.diag(1 - chances.sum(axis=1))
+    return chances
 
 
-def at_first(thirsty: float, levels: int) -> Values:
-    return np.array([1 - thirsty, *[thirsty / (levels - 1)] * (levels - 1)])
+def _completed(chances: Values) -> Values:
+    return np.asarray(chances + np.diag(1 - chances.sum(axis=1)))

@@ -23,7 +23,7 @@ class Points:
 
 
 def expected(points: Points, drift_per_hour: float) -> tuple[Values, Values]:
-    """The value and its variance, which are NaN with no reference. A plant's own looks are left out."""
+    """The value and its variance, NaN with no reference. A plant's own looks are left out."""
     reference = np.flatnonzero((points.trust > 0) & ~np.isnan(points.value))
     if not reference.size:
         return np.full_like(points.hour, np.nan), np.full_like(points.hour, np.nan)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.stress.estimator.filter import Filter, Reading
+from edge.stress.estimator.filter import THIRSTY, Filter, Reading
 from edge.stress.looks import Flags, Index, Values
 from edge.stress.signals.signal import Signal
 
@@ -16,54 +16,50 @@ class Evidence:
 
     signals: list[Signal]
     chosen: Index  # into `signals`
-    visibility: Values  # 0 where there is no reading
-    value: Values
-    rise: Values  # above the baseline
+    seen: Flags
+    visibility: Values  # 0 where it is not seen
     ratios: Values  # each level's likelihood against that of none
-
-    @property
-    def seen(self) -> Flags:
-        return ~np.isnan(self.rise)
 
 
 def gather(
-    levels: Filter,
-    readings: Mapping[Signal, Reading],
-    preference: Mapping[Signal, Values] | None = None,
+    levels: Filter, readings: Mapping[Signal, Reading], preference: Mapping[Signal, Values]
 ) -> dict[str, Evidence]:
-    """Every baseline learns. `preference` scales a signal's claim to count; at 0 it has none."""
-    families: dict[str, list[Signal]] = {}
-    for signal in readings:
-        families.setdefault(signal.family, []).append(signal)
-    return {
-        family: _most_telling(levels, {s: readings[s] for s in signals}, preference or {})
-        for family, signals in families.items()
-    }
+    """By family. `preference` scales a signal's claim to count."""
+    families: dict[str, dict[Signal, Reading]] = {}
+    for signal, reading in readings.items():
+        families.setdefault(signal.family, {})[signal] = reading
+    return {family: _most_telling(levels, own, preference) for family, own in families.items()}
+
+
+def weigh(levels: Filter, evidence: Mapping[str, Evidence]) -> dict[str, Values]:
+    """Returns how many times likelier each family made thirst."""
+    shares = levels.chances[:, THIRSTY] / levels.thirst[:, None]
+    support = {}
+    for family, each in evidence.items():
+        support[family] = (shares * each.ratios[:, THIRSTY]).sum(axis=1)
+        levels.weigh(each.ratios)
+    return support
+
+
+def strongest(
+    evidence: Mapping[str, Evidence], claims: Mapping[str, Values], least: Values
+) -> list[Signal | None]:
+    """For each row, the signal of the family with the highest claim, if that is above `least`."""
+    leading = np.full(len(least), None)
+    for family, each in evidence.items():
+        leading = np.where(claims[family] > least, np.array(each.signals)[each.chosen], leading)
+        least = np.maximum(least, claims[family])
+    signals: list[Signal | None] = leading.tolist()
+    return signals
 
 
 def _most_telling(
     levels: Filter, readings: Mapping[Signal, Reading], preference: Mapping[Signal, Values]
 ) -> Evidence:
     visibility = np.array([levels.visibility(*each) for each in readings.items()])
-    rises = np.array([levels.surprise(*each)[0] for each in readings.items()])
-    values = np.array([reading.value for reading in readings.values()])
-    ratios = np.array([levels.learn(*each) for each in readings.items()])
-    everyone = np.ones(len(levels.chances))
-    claims = np.array([preference.get(signal, everyone) for signal in readings])
-    claims = np.where(np.isnan(rises), 0, claims * (visibility + 1e-9))
-    best = claims.argmax(axis=0), np.arange(len(everyone))
-    counts = claims[best] > 0
-    return Evidence(
-        list(readings),
-        best[0],
-        np.where(counts, visibility[best], 0),
-        np.where(counts, values[best], np.nan),
-        np.where(counts, rises[best], np.nan),
-        np.where(counts[:, None], ratios[best], 1),
-    )
-
-
-def support(evidence: Evidence, chances: Values) -> Values:
-    """How many times likelier this evidence made thirst, given the chances before it."""
-    thirst = chances[:, 1:4]
-    return np.asarray((thirst * evidence.ratios[:, 1:4]).sum(axis=1) / thirst.sum(axis=1))
+    claims = [own * preference.get(s, 1) for s, own in zip(readings, visibility, strict=True)]
+    chosen = np.nan_to_num(claims, nan=-1).argmax(axis=0)
+    best = chosen, np.arange(len(chosen))
+    ratios = np.array([levels.ratios(*each) for each in readings.items()])
+    seen = ~np.isnan(visibility[best])
+    return Evidence(list(readings), chosen, seen, np.nan_to_num(visibility[best]), ratios[best])

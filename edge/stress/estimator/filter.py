@@ -1,8 +1,8 @@
 """A hidden Markov model of thirst, with a Kalman filter for each signal's baseline.
 
-A baseline is what a plant reads when it is well. It is kept once for each level, so a pot that was
-always warm and a pot that was always thirsty stay two explanations, and no evidence counts twice.
-Rows are plants, or groups of references; columns are levels.
+A baseline is what a plant reads when it is well. It is kept once for each level, so that thirst is
+measured from where it began and no evidence counts twice. Rows are plants, or groups of references;
+columns are levels.
 """
 
 from dataclasses import dataclass
@@ -11,10 +11,11 @@ import numpy as np
 
 from edge.stress import constants as c
 from edge.stress.estimator.state import Memory
-from edge.stress.looks import Flags, Values, outlier_weight
+from edge.stress.looks import Values, outlier_weight
 from edge.stress.signals.signal import Signal
 
-NONE, MODERATE, SEVERE = 0, 2, 3
+NONE, MODERATE, SEVERE, WET = 0, 2, 3, 4  # only references can be wet
+THIRSTY = slice(1, WET)
 _BASELINE = "baseline "
 
 
@@ -27,7 +28,6 @@ class Reading:
     averaging: Values  # the share of its variance that is left after the day's looks
     doubt: Values  # the variance of what it was compared with
     effect: Values  # what each level adds to it today
-    anchor_fall: Values | None = None  # how far its anchor is below the usual
     hidden_share: float = c.DULL_SHARE  # of days on which thirst adds nothing
 
     @property
@@ -36,22 +36,26 @@ class Reading:
 
 
 class Filter:
-    def __init__(self, memory: Memory, start: Values, changes: Values, days: int) -> None:
+    def __init__(self, memory: Memory, changes: Values, days: int) -> None:
         """Moves every row on by so many days. `changes` holds a matrix for each row, or one."""
-        self.memory, self.days, self.levels = memory, days, len(start)
-        self.chances = before = memory.recall("chances", self.levels)
-        new = np.isnan(before[:, 0])
-        before[new] = start
-        joint = before[:, :, None] * np.linalg.matrix_power(changes, days)
-        after = joint.sum(axis=1)
-        origins = joint / after[:, None, :]
+        self.memory, self.days, self.levels = memory, days, changes.shape[-1]
+        self.chances = memory.recall("chances", self.levels)
+        joint = self.chances[:, :, None] * np.linalg.matrix_power(changes, days)
+        self.chances[:] = joint.sum(axis=1)
+        origins = joint / self.chances[:, None, :]
         for key, baseline in memory.arrays.items():
             if key.startswith(_BASELINE):
                 mean, variance = baseline[:, 0], baseline[:, 1]
                 mixed = np.einsum("njk,nj->nk", origins, mean)
                 square = np.einsum("njk,nj->nk", origins, variance + mean**2)
                 baseline[:, 0], baseline[:, 1] = mixed, np.maximum(square - mixed**2, 0)
-        self.chances[~new] = after[~new]
+        new = np.isnan(self.chances[:, NONE])
+        self.chances[new] = c.THIRSTY_AT_FIRST / (self.levels - 1)
+        self.chances[new, NONE] = 1 - c.THIRSTY_AT_FIRST
+
+    @property
+    def thirst(self) -> Values:
+        return np.asarray(self.chances[:, THIRSTY].sum(axis=1))
 
     def baseline(self, signal: Signal) -> tuple[Values, Values]:
         """Its mean and variance, to be changed in place. NaN before the first reading."""
@@ -61,10 +65,10 @@ class Filter:
     def tracks(self, signal: Signal) -> bool:
         return _BASELINE + signal.name in self.memory.arrays
 
-    def let_wander(self, signal: Signal, noise: Values) -> None:
+    def let_wander(self, signal: Signal, daily: Values) -> None:
         """What the days since the last estimate do to the baseline."""
         mean, variance = self.baseline(signal)
-        variance += (signal.wander * noise[:, None]) ** 2 * self.days
+        variance += daily[:, None] ** 2 * self.days
         if signal.baseline_spread:  # it returns to zero, so it cannot follow a slow thirst far
             kept = np.exp(-self.days / c.BASELINE_DAYS)
             mean[:] = np.nan_to_num(mean * kept)
@@ -76,66 +80,73 @@ class Filter:
         mean += effect
         variance += (signal.effect_spread * effect) ** 2 + spread[:, None] ** 2
 
-    def surprise(self, signal: Signal, reading: Reading) -> tuple[Values, Values]:
-        """How far the reading is above a well plant's, and the standard deviation of that."""
+    def surprise(self, signal: Signal, reading: Reading) -> Values:
+        """By how many standard deviations the reading is above a well plant's."""
         mean, variance = self.baseline(signal)
-        return reading.value - mean[:, NONE], np.sqrt(reading.variance + variance[:, NONE])
+        return (reading.value - mean[:, NONE]) / np.sqrt(reading.variance + variance[:, NONE])
 
     def visibility(self, signal: Signal, reading: Reading) -> Values:
-        """By how many standard deviations moderate thirst would have shown; 0 with no reading."""
-        mean, _ = self.baseline(signal)
+        """By how many standard deviations moderate thirst would have shown; NaN with no reading."""
+        mean, variance = self.baseline(signal)
         effect = reading.effect[:, MODERATE]
         if signal.daily_effect:
             effect = np.maximum(effect, mean[:, MODERATE] - mean[:, NONE])
-        rise, deviation = self.surprise(signal, reading)
-        return np.where(np.isnan(rise), 0, np.nan_to_num(effect / deviation))
+        deviation = np.sqrt(reading.variance + variance[:, NONE])
+        return np.where(np.isnan(reading.value), np.nan, effect / deviation)
 
-    def learn(self, signal: Signal, reading: Reading) -> Values:
-        """Move the baselines on, and return each level's likelihood against that of none."""
+    def ratios(self, signal: Signal, reading: Reading) -> Values:
+        """Each level's likelihood against that of none; 1 with no reading."""
         mean, variance = self.baseline(signal)
-        adds_up = signal.daily_effect is not None  # then the effect is in the baseline already
-        effect = np.zeros_like(mean) if adds_up else reading.effect
-        above = reading.value[:, None] - mean
-        error, plain = above - effect, variance + reading.variance[:, None]
-        below_spread, above_spread = (plain + (s * effect) ** 2 for s in c.WARMTH_SPREAD)
-        spread = np.where(error * effect < 0, below_spread, above_spread)
+        effect = np.zeros_like(mean) if signal.daily_effect else reading.effect
+        above, plain = reading.value[:, None] - mean, variance + reading.variance[:, None]
+        short, beyond = (np.sqrt(plain + (share * effect) ** 2) for share in c.WARMTH_SPREAD)
+        errors = (above - effect) / np.where((above - effect) * effect < 0, short, beyond)
+        # There is no being too warm for severe, or too cool for wet.
+        errors[:, SEVERE] = errors[:, SEVERE].clip(max=1)
+        errors[:, WET:] = errors[:, WET:].clip(np.where(effect[:, WET:] < 0, -1, -np.inf))
 
-        judged = error.copy()  # there is no being too warm for severe, or too cool for wet
-        judged[:, SEVERE] = np.minimum(error[:, SEVERE], np.sqrt(spread[:, SEVERE]))
-        judged[:, SEVERE + 1 :] = np.maximum(
-            error[:, SEVERE + 1 :], -np.sqrt(spread[:, SEVERE + 1 :])
-        )
-        likelihood = _bell(judged, spread) * 2 / (np.sqrt(below_spread) + np.sqrt(above_spread))
-        likelihood += reading.hidden_share * (_bell(above, plain) / np.sqrt(plain) - likelihood)
-        likelihood += c.GLITCH_DENSITY / np.sqrt(plain[:, :1])
-        ratio = np.nan_to_num(likelihood / likelihood[:, :1], nan=1)
+        shown = _density(errors) * 2 / (short + beyond)
+        hidden = _density(above / np.sqrt(plain)) / np.sqrt(plain)
+        glitch = signal.glitch_density / np.sqrt(plain[:, :1])
+        likelihood = shown + reading.hidden_share * (hidden - shown) + glitch
+        ratios = np.nan_to_num(likelihood / likelihood[:, :1], nan=1)
         # Wider levels have heavier tails on both sides, but being cool is no sign of thirst.
-        thirst = ratio[:, : SEVERE + 1]
-        np.minimum(thirst, np.where(above[:, :1] < 0, 1, np.inf), out=thirst)
-
-        excess = np.maximum(error**2 - c.WILD**2 * spread, 0)
-        gain = variance / (spread + excess)
-        if not adds_up:  # only a well plant shows its baseline
-            well = self.chances[:, NONE] / (self.chances * ratio).sum(axis=1)
-            gain *= np.outer(well**2, np.arange(self.levels) == NONE)
-            gain *= outlier_weight(error / np.sqrt(spread))
-        seen = ~np.isnan(error)
-        mean += np.where(seen, gain * error, 0)
-        variance *= np.where(seen, 1 - gain, 1)
-        if adds_up:  # a jump may be a bad outline or a pruning, and the next day tells which
-            variance += np.nan_to_num(excess)
-        first: Flags = np.isnan(mean[:, NONE]) & ~np.isnan(reading.value)
-        mean[first] = (reading.value[:, None] - effect)[first]
-        variance[first] = (reading.noise[:, None] ** 2 + (c.WARMTH_SPREAD[1] * effect) ** 2)[first]
-        return np.asarray(ratio)
+        ratios[:, THIRSTY] = ratios[:, THIRSTY].clip(max=np.where(above[:, :1] < 0, 1, np.inf))
+        return np.asarray(ratios)
 
     def weigh(self, ratios: Values) -> None:
         self.chances *= ratios
         self.chances /= self.chances.sum(axis=1, keepdims=True)
         self.chances.clip(1e-9, out=self.chances)
 
+    def known_well(self, signal: Signal) -> Values:
+        """How far a reading may teach what is normal."""
+        caution = np.full(len(self.chances), c.CAUTION, float)
+        if not signal.baseline_spread:  # its first mornings may have been the odd ones
+            caution *= np.nan_to_num(self.memory.recall("mornings") / c.SETTLED_DAYS).clip(max=1)
+        return np.asarray(self.chances[:, NONE] ** caution)
 
-def _bell(error: Values, variance: Values) -> Values:
-    """Student's t, as it would be with a scale of 1 and a peak of 0.4."""
+    def learn(self, signal: Signal, reading: Reading) -> None:
+        """Move the baseline toward the reading, once the day's evidence has been weighed."""
+        mean, variance = self.baseline(signal)
+        error, spread = reading.value[:, None] - mean, variance + reading.variance[:, None]
+        first = np.isnan(mean[:, NONE]) & ~np.isnan(reading.value)
+        start = reading.value
+        if signal.daily_effect:
+            jump = np.nan_to_num(error**2 - c.WILD**2 * spread).clip(0)
+            gain = variance / (spread + jump)
+        else:  # only a well plant shows its baseline
+            well = np.outer(self.known_well(signal), np.arange(self.levels) == NONE)
+            jump, gain = np.zeros(1), variance / spread * well * outlier_weight(error / spread**0.5)
+            start = start - (self.chances * reading.effect).sum(axis=1)
+        gain[np.isnan(error)] = 0
+        mean += gain * np.nan_to_num(error)
+        # A jump may be a bad outline or a pruning, and the next day tells which.
+        variance[:] = variance * (1 - gain) + jump
+        mean[first], variance[first] = start[first, None], reading.noise[first, None] ** 2
+
+
+def _density(errors: Values) -> Values:
+    """Student's t, with the normal curve's peak."""
     degrees = c.TAIL_DEGREES
-    return np.asarray(0.4 * (1 + error**2 / (degrees * variance)) ** (-(degrees + 1) / 2))
+    return np.asarray((1 + errors**2 / degrees) ** (-(degrees + 1) / 2) / np.sqrt(2 * np.pi))

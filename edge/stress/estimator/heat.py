@@ -3,22 +3,21 @@
 import numpy as np
 
 from edge.stress import constants as c
-from edge.stress.estimator.morning import smooth
 from edge.stress.estimator.state import Memory
-from edge.stress.looks import Values
+from edge.stress.looks import Flags, Values
 
 
-def too_hot(memory: Memory, excess: Values) -> Values:
-    """For how many mornings each row has been too hot to pass as watered.
+def too_hot(memory: Memory, excess: Values) -> Flags:
+    """Whether each row has been too hot to pass as watered, and not yet clearly cool.
 
-    It is 0 for good once a row has been clearly cool, as its own past then tells more.
+    Once it has been cool on two mornings in a row, its own past tells more, for good.
     """
-    mean, mornings, proven = memory.recall("heat", 3).T
-    smooth(mean, excess)
-    proven[mean < -c.PROVEN_COOL_C] = 1
-    hot = ((mean > 0) | (mornings > 0)) & (proven != 1)
-    mornings[:] = np.where(hot, np.nan_to_num(mornings) + ~np.isnan(excess), 0)
-    return np.asarray(mornings)
+    cool, hot, proven = memory.recall("heat", 3).T
+    run = (np.nan_to_num(cool) + 1) * (excess < -c.PROVEN_COOL_C)
+    cool[:] = np.where(np.isnan(excess), cool, run)
+    proven[cool > 1] = 1
+    hot[:] = ((excess > 0) | (hot == 1)) & (proven != 1)
+    return np.asarray(hot == 1)
 
 
 def vouch_for(memory: Memory, name: str) -> None:

@@ -17,17 +17,19 @@ class Morning:
     def __init__(
         self, state: EstimatorState, plants: Mapping[str, Plant], looks: Sequence[Observation]
     ) -> None:
-        names = state.plants.names
+        self.state, names = state, state.plants.names
         numbers = {name: number for number, name in enumerate(state.groups.names)}
         self.plants, self.groups = len(names), len(numbers)
         self.group: Index = np.array([numbers[state.group_of[name]] for name in names], np.intp)
         self.reference: Flags = np.array([p in plants and plants[p].reference for p in names])
         self.has_references: Flags = np.bincount(self.group, self.reference, self.groups) > 0
         self.looks = Looks(looks, {name: number for number, name in enumerate(names)})
+        state.plants.recall("unseen")[self.looks.plant] = 0
         self.sensitivity = sensitivity(self.looks)
         self.sensitivity *= self._brightness(state.groups.recall("ambient"))[
             self.group[self.looks.plant]
         ]
+        self.shown = self.of_plants(self.sensitivity)
 
     def _brightness(self, usual: Values) -> Values:
         """A morning that is colder than usual is a dull one, and shows less."""
@@ -43,14 +45,15 @@ class Morning:
         return mean_by(self.looks.plant, values, self.plants, self.sensitivity)
 
     def of_references(self, values: Values) -> Values:
-        """Each group's mean of a value that its reference plants have."""
-        return mean_by(self.group, values, self.groups, self.reference.astype(float))
+        """Each group's mean over its reference plants' looks."""
+        return mean_by(
+            self.group, self.of_plants(values), self.groups, self.reference.astype(float)
+        )
 
-    def odd_floor(self, usual: Values) -> Values:
+    def odd_floor(self) -> Values:
         """How far the floor beside a plant is from the bench's, where that is far; else 0.
 
         A sun patch or a hosed floor sets the gauges against each other, and neither is thirst.
-        `usual` is the running mean, which is moved on: a patch seen yesterday is likely today.
         """
         seen = np.flatnonzero(~np.isnan(self.looks.floor))
         if seen.size < 3:
@@ -62,6 +65,7 @@ class Morning:
         weights = robust_weights(plant, apart, self.plants, self.sensitivity[seen], least)
         today = mean_by(plant, apart, self.plants, weights)
         noise = max(1.48 * float(np.nanmedian(abs(today))), c.LEAST_FLOOR_NOISE_C)
+        usual = self.state.plants.recall("floor")  # a patch seen yesterday is likely today
         smooth(usual, today)
         farthest = np.where(abs(usual) > abs(today), usual, today)
         return np.where(abs(farthest) > c.ODD_FLOOR * noise, farthest, 0)

@@ -10,148 +10,141 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edge.stress import constants as c
-from edge.stress.estimator.changes import at_first, changes
-from edge.stress.estimator.evidence import Evidence, gather, support
-from edge.stress.estimator.filter import NONE, SEVERE, Filter, Reading
+from edge.stress.estimator.changes import of_references
+from edge.stress.estimator.evidence import gather, strongest, weigh
+from edge.stress.estimator.filter import NONE, WET, Filter, Reading
+from edge.stress.estimator.growth_rate import latest_growth
 from edge.stress.estimator.heat import too_hot
+from edge.stress.estimator.morning import Morning, smooth
 from edge.stress.estimator.noise import Noise
-from edge.stress.estimator.readings import Readings, against_references, day_reading, warmth_effect
-from edge.stress.estimator.state import Memory
-from edge.stress.looks import Flags, Values, mean_by, robust_weights, total
-from edge.stress.signals.anchors import BARE, excess_heat
-from edge.stress.signals.signal import Signal
-
-OTHERS, STALL = "others", "stall"
-_OTHERS = Signal(
-    name=OTHERS, family=OTHERS, measure=BARE.measure, first_noise=0, least_noise=0,
-    wander=0, baseline_spread=c.BASELINE_SPREAD_C,
-)  # fmt: skip
-_STALL = Signal(
-    name=STALL, family=STALL, measure=BARE.measure,
-    first_noise=c.FIRST_SIZE_NOISE, least_noise=c.LEAST_STALL_NOISE, wander=c.STALL_WANDER,
-)  # fmt: skip
+from edge.stress.estimator.readings import AboveReferences, day_reading, warmth_effect
+from edge.stress.looks import Flags, Values, mean_by, quantile_rows, robust_weights, total
+from edge.stress.signals.anchors import excess_heat
+from edge.stress.signals.of_references import BARE, OTHERS, STALL
+from edge.stress.signals.signal import WARMTH, Signal
 
 
 @dataclass(frozen=True)
 class References:
     """One entry for each group."""
 
-    thirst: Values  # the probability
-    wet: Flags  # their leaves are cooler than water alone explains
+    wetness: Values  # the probability that their leaves are wet, or chilled
+    wet: Flags
     hot: Flags  # they have never been seen as cool as watered plants are
     dry: Flags  # the fault, which lasts until they are seen to be well
+    doubted: Flags  # for any of these reasons
     sign: list[Signal | None]  # what spoke most for thirst today
 
-    @property
-    def doubted(self) -> Flags:
-        return (self.thirst > c.DOUBT_REFERENCES_ABOVE) | self.wet | self.hot | self.dry
 
-
-def watch_references(source: Readings, of_plants: Mapping[Signal, Reading]) -> References:
-    morning, memory = source.morning, source.groups
-    overnight = changes(c.REFERENCES_ONSET, c.REFERENCES_RECOVERY, c.REFERENCES_WETTING)
-    levels = Filter(memory, at_first(c.THIRSTY_AT_FIRST, 5), overnight, source.plants.days)
-    heat = morning.of_references(morning.of_plants(excess_heat(morning.looks)))
-    hot_days = too_hot(memory, heat)
-    hot = hot_days > 0
-    readings = {}
-    bare = BARE.measure(morning.looks)
-    noise = np.full(morning.plants, c.FIRST_NOISE_C)
-    anchored = {BARE: day_reading(morning, BARE, bare, np.zeros_like(bare), noise)}
-    anchored |= {signal: own for signal, own in of_plants.items() if signal.anchor}
-    for signal, own in anchored.items():
-        pooled = replace(signal, name=f"{signal.name} of references")
-        readings[pooled] = _pooled(source, levels, pooled, own)
-        readings[pooled].value[hot] = np.nan  # nothing is learned from them
-    readings |= _stalled(source, of_plants, readings)
+def watch_references(
+    morning: Morning, plants: Filter, of_plants: Mapping[Signal, Reading], above: AboveReferences
+) -> References:
+    memory = morning.state.groups
+    levels = Filter(memory, of_references(), plants.days)
+    hot = too_hot(memory, morning.of_references(excess_heat(morning.looks)))
+    readings = _anchored(morning, plants, levels, of_plants)
+    for reading in readings.values():
+        reading.value[hot] = np.nan  # it would be taken for normal
+    readings |= _stalled(morning, of_plants, readings)
     noises = {signal: Noise(memory, signal) for signal in readings}
-    readings |= _others(source, of_plants)
+    for signal, noise in noises.items():
+        levels.let_wander(signal, noise.wander())
+    coolest = _coolest_others(morning, above)
+    readings[OTHERS] = replace(coolest, value=coolest.value.clip(0))  # warmer others are no news
+    levels.let_wander(OTHERS, np.zeros(morning.groups))
 
+    evidence = gather(levels, readings, {})
+    evidence[OTHERS.family].ratios[:, WET] = _overnight_jump(morning, coolest)
+    if WARMTH in evidence:  # hot weather warms the bare canopy too, and an anchor knows better
+        bare, anchored = evidence[BARE.family].ratios, evidence[WARMTH].seen
+        bare[anchored, 1:] /= bare[anchored, :WET].max(axis=1, keepdims=True)
+    support = weigh(levels, evidence)
+    for signal, noise in noises.items():
+        errors = levels.surprise(signal, readings[signal])
+        noise.learn(np.arange(morning.groups), errors, levels.known_well(signal), 1)
     for signal, reading in readings.items():
-        levels.let_wander(signal, reading.noise)
-    errors = {signal: np.divide(*levels.surprise(signal, readings[signal])) for signal in noises}
-    evidence = gather(levels, readings)
-    supports = {family: support(each, levels.chances) for family, each in evidence.items()}
-    for each in evidence.values():
-        levels.weigh(each.ratios)
-    for signal, learned in noises.items():
-        learned.learn(np.arange(morning.groups), errors[signal], levels.chances[:, NONE], 1)
+        levels.learn(signal, reading)
 
-    thirst = levels.chances[:, 1 : SEVERE + 1].sum(axis=1)
-    wet = levels.chances[:, -1] > c.DOUBT_REFERENCES_ABOVE
-    seen = np.any([each.seen for each in evidence.values()], axis=0)
-    dry = memory.recall("dry")
-    well = seen & (thirst < c.DOUBT_REFERENCES_ABOVE) & ~wet & ~hot
-    dry[:] = morning.has_references & (
-        (thirst > c.FLAG_ABOVE) | (hot_days > 1) | ((dry == 1) & ~well)
-    )
-    return References(thirst, wet, hot, dry == 1, _signs(memory, evidence, supports))
+    # Other plants that are no cooler may be dry too, so they cannot end the fault.
+    seen = np.any([each.seen for f, each in evidence.items() if f != OTHERS.family], axis=0)
+    memory.recall("mornings")[:] = np.nan_to_num(memory.recall("mornings")) + seen
+    wetness = levels.chances[:, WET]
+    wet, suspect = wetness > c.WET_ABOVE, (levels.thirst > c.DOUBT_REFERENCES_ABOVE) | hot
+    dry, doubted, run = memory.recall("dry"), memory.recall("doubted"), memory.recall("suspected")
+    run[:] = (np.nan_to_num(run) + (seen | hot)) * suspect
+    lasting = (dry == 1) & (suspect | wet | ~seen)
+    found = (levels.thirst > c.FLAG_ABOVE) | (run >= c.SUSPECT_MORNINGS)
+    dry[:] = morning.has_references & (found | lasting)
+    doubted[:] = morning.has_references & (suspect | wet | (dry == 1))
+    sign = strongest(evidence, support, np.ones(morning.groups))
+    return References(wetness, wet, hot, dry == 1, doubted == 1, sign)
 
 
-def _signs(
-    memory: Memory, evidence: Mapping[str, Evidence], supports: Mapping[str, Values]
-) -> list[Signal | None]:
-    signs: list[Signal | None] = [None] * len(memory.names)
-    strongest = np.ones(len(signs))
-    for family, each in evidence.items():
-        for group in np.flatnonzero(supports[family] > strongest).tolist():
-            signs[group] = each.signals[each.chosen[group]]
-        strongest = np.maximum(strongest, supports[family])
-    return signs
+def _anchored(
+    morning: Morning, plants: Filter, levels: Filter, of_plants: Mapping[Signal, Reading]
+) -> dict[Signal, Reading]:
+    canopy, noise = BARE.measure(morning.looks), np.full(morning.plants, c.FIRST_NOISE_C)
+    gauges = {BARE: day_reading(morning, BARE, canopy, np.zeros_like(canopy), noise)}
+    gauges |= {signal: own for signal, own in of_plants.items() if signal.anchor}
+    trust = morning.reference * (plants.chances[:, NONE] + c.CLEAR_BELOW)
+    readings = {}
+    for signal, own in gauges.items():
+        pooled = replace(signal, name=f"{signal.name} of references")
+        readings[pooled] = reading = _pooled(morning, pooled, own, trust)
+        if signal.anchor:
+            # Mist may chill the anchor more than the leaves. The bare canopy tells it from thirst.
+            rise = reading.value - levels.baseline(pooled)[0][:, NONE]
+            either = (rise > 0) & ~np.isnan(morning.of_references(canopy))
+            reading.effect[either, WET] = np.maximum(rise, -c.WET_LEAF_C)[either]
+    return readings
 
 
-def _pooled(source: Readings, levels: Filter, signal: Signal, own: Reading) -> Reading:
-    morning, count = source.morning, source.morning.groups
-    noise = Noise(source.groups, signal).deviation()
-    trust = morning.reference * (source.plants.chances[:, NONE] + c.CLEAR_BELOW)
-    weights = robust_weights(morning.group, own.value, count, trust, own.noise)
-
-    def mean(values: Values) -> Values:
-        return mean_by(morning.group, values, count, weights)
-
-    value = mean(own.value)
-    share = total(morning.group, weights**2, count) / total(morning.group, weights, count) ** 2
-    doubt = mean(own.doubt) + mean((own.value - value[morning.group]) ** 2) * share
-    if own.anchor_fall is not None:
-        # Warm against a fallen anchor, yet no warmer themselves: wet or chilled, not dry.
-        rise = value - levels.baseline(signal)[0][:, NONE]
-        value = np.where((rise > 0) & (rise < mean(own.anchor_fall)), value - 2 * rise, value)
+def _pooled(morning: Morning, signal: Signal, own: Reading, trust: Values) -> Reading:
+    group, count = morning.group, morning.groups
+    weights = robust_weights(group, own.value, count, trust, own.noise)
+    value = mean_by(group, own.value, count, weights)
+    scatter = mean_by(group, (own.value - value[group]) ** 2, count, weights)
+    share = total(group, weights**2, count) / total(group, weights, count) ** 2
+    doubt = mean_by(group, own.doubt, count, weights) + share * scatter.clip(c.FIRST_NOISE_C**2)
+    noise = Noise(morning.state.groups, signal).deviation()
     effect = np.column_stack([warmth_effect(noise), np.full(count, c.WET_LEAF_C)])
-    return Reading(value, noise, np.ones(count), doubt, effect * mean(own.effect[:, 0])[:, None])
+    effect *= mean_by(group, own.effect[:, 0], count, weights)[:, None]
+    return Reading(value, noise, np.ones(count), doubt, effect)
 
 
 def _stalled(
-    source: Readings, of_plants: Mapping[Signal, Reading], thermal: Mapping[Signal, Reading]
+    morning: Morning, of_plants: Mapping[Signal, Reading], thermal: Mapping[Signal, Reading]
 ) -> dict[Signal, Reading]:
-    """Their growth against their own until now. Ageing slows it too, so any warmth overrules it."""
-    growth = next((signal for signal in of_plants if signal.growth_loss), None)
+    """A halt in their growth. Ageing slows it too, so any temperature overrules it."""
+    growth = next((signal for signal in of_plants if any(signal.growth_loss)), None)
     if growth is None:
         return {}
     blind = np.all([np.isnan(reading.value) for reading in thermal.values()], axis=0)
-    rate = source.latest_growth(growth)
-    usual = np.nan_to_num(source.growth_rate(growth)).clip(0)
-    effect = np.outer(usual, (0, 1, 1, 1, 0)) + np.array([*c.LEVEL_WILTING, 0])  # a halt
-    noise, nothing = Noise(source.groups, _STALL).deviation(), np.zeros_like(rate)
-    return {_STALL: Reading(np.where(blind, -rate, np.nan), noise, nothing + 1, nothing, effect)}
+    latest, before = latest_growth(morning, growth), morning.state.groups.recall("usual growth")
+    value, usual = np.where(blind, before - latest, np.nan), np.nan_to_num(before).clip(0)
+    smooth(before, latest, c.STALL_SMOOTHING)
+    effect = np.outer(usual, (0, 1, 1, 1, 0)) + np.array([*c.LEVEL_WILTING, 0])
+    noise, ageing = Noise(morning.state.groups, STALL).deviation(), (c.AGEING_SPREAD * usual) ** 2
+    return {STALL: Reading(value, noise, np.ones_like(value), ageing, effect)}
 
 
-def _others(source: Readings, of_plants: Mapping[Signal, Reading]) -> dict[Signal, Reading]:
-    """How much warmer they are than the coolest of the other plants."""
-    morning = source.morning
-    above, noises = against_references(of_plants, morning.plants)
-    others = np.flatnonzero(~morning.reference & ~np.isnan(above))
-    if not others.size:
-        return {}
-    others = others[np.lexsort((above[others], morning.group[others]))]
-    counts = np.bincount(morning.group[others], minlength=morning.groups)
-    rank = counts.cumsum() - counts + (counts * c.OTHERS_QUANTILE).astype(int)
-    coolest = others[rank.clip(max=others.size - 1)]
-    noise = noises[coolest]
-    value = np.where(counts > 0, -above[coolest] - noise, np.nan)
+def _coolest_others(morning: Morning, above: AboveReferences) -> Reading:
+    """How much warmer the references are than the coolest of the other plants should leave them."""
+    others = np.where(morning.reference, np.nan, above.value)
+    counts = total(morning.group, 1.0 * ~np.isnan(others), morning.groups)
+    coolest = quantile_rows(morning.group, others, morning.groups, c.OTHERS_QUANTILE)
+    noise = np.where(coolest >= 0, above.noise[coolest], np.nan)
     effect = np.column_stack([warmth_effect(noise), np.zeros_like(noise)])
-    ones = np.ones_like(noise)
-    return {
-        _OTHERS: Reading(
-            value.clip(0), noise, ones, noise**2 / counts, effect, None, c.OTHERS_DRY_TOO
-        )
-    }
+    value, doubt = -above.value[coolest] - noise, noise**2 / counts + above.doubt[coolest]
+    return Reading(value, noise, np.ones_like(noise), doubt, effect, c.OTHERS_DRY_TOO)
+
+
+def _overnight_jump(morning: Morning, coolest: Reading) -> Values:
+    """How many times likelier wet references are, when all the others seem to warm at once."""
+    usual = morning.state.groups.recall("coolest others")
+    jump = (usual - coolest.value).clip(0, -c.WET_LEAF_C)
+    smooth(usual, coolest.value)
+    short = (jump + c.WET_LEAF_C) ** 2
+    against_noise = np.exp((jump**2 - short) / (2 * coolest.variance))
+    against_thirst = c.MOST_JUMP_ODDS * np.exp(-short / (2 * c.FIRST_NOISE_C**2))
+    return np.asarray(np.fmin(against_noise, against_thirst).clip(1) ** ~np.isnan(jump))

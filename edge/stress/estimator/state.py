@@ -1,12 +1,13 @@
 """All that one day's estimate hands to the next, so that day 170 costs what day 7 did."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
 import msgspec
 import numpy as np
 
+from edge.stress import constants as c
 from edge.stress.looks import Values
 
 VERSION = 1  # a stored state of any other is rebuilt from the looks
@@ -42,6 +43,21 @@ class EstimatorState:
     plants: Memory = field(default_factory=Memory)
     groups: Memory = field(default_factory=Memory)
     group_of: dict[str, str] = field(default_factory=dict)
+
+    def carried_to(self, day: date, listed: Mapping[str, str]) -> "EstimatorState":
+        """A copy for a later day. `listed` holds each plant's group; a new one starts afresh."""
+        days = (day - self.day).days if self.day else 0
+        unseen = self.plants.arrays.get("unseen", np.empty(0)) + days
+        recent = np.flatnonzero(unseen < c.FORGOTTEN_DAYS).tolist()
+        kept = {name: self.group_of[name] for name in map(self.plants.names.__getitem__, recent)}
+        group_of = {**kept, **listed}
+        strangers = {name for name, group in group_of.items() if kept.get(name) != group}
+        plants = self.plants.of(sorted(group_of), strangers)
+        plants.recall("unseen")[:] += days
+        groups = {*group_of.values()}
+        return EstimatorState(
+            day, plants, self.groups.of(sorted(groups), groups - {*kept.values()}), group_of
+        )
 
 
 _Packed = tuple[list[str], dict[str, tuple[list[int], bytes]]]

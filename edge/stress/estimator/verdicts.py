@@ -11,9 +11,8 @@ from edge.stress import reasons
 from edge.stress.estimator.estimate import UNKNOWN, Estimate
 from edge.stress.estimator.filter import NONE
 from edge.stress.indices import conductance_index, vpd_kpa
-from edge.stress.looks import Values
+from edge.stress.looks import Flags, Values
 from edge.stress.reasons import Obstacle
-from edge.stress.signals.signal import Signal
 from edge.verdict import LEVELS, Indices, Verdict
 
 
@@ -30,12 +29,12 @@ class Findings:
 
 def findings(estimate: Estimate, today: Mapping[str, Observation]) -> Findings:
     """`today` holds each plant's best look."""
-    names, thirst = estimate.state.plants.names, 1 - estimate.chances[:, NONE]
+    names, thirst, trust = estimate.state.plants.names, estimate.thirst, estimate.trust
     columns = zip(
         names,
         estimate.level.tolist(),
         np.where(estimate.level == NONE, 1 - thirst, thirst).tolist(),
-        _leading_signals(estimate),
+        estimate.leading,
         _known(estimate.above_references_c),
         _known(estimate.growth_share),
         estimate.mornings.astype(int).tolist(),
@@ -61,12 +60,14 @@ def findings(estimate: Estimate, today: Mapping[str, Observation]) -> Findings:
             )
         verdicts[name] = verdict
 
-    def unknown(where: np.typing.NDArray[np.bool_]) -> set[str]:
+    def unknown(where: Flags) -> set[str]:
         return {names[row] for row in np.flatnonzero(where & (estimate.level == UNKNOWN)).tolist()}
 
-    doubted = estimate.references.doubted[estimate.morning.group]
-    blocked = doubted | estimate.hot | estimate.awaits_warmth | (estimate.odd_floor != 0)
-    cold = np.isnan(estimate.morning.of_plants(estimate.morning.looks.canopy))
+    blocked = trust.bars_none | estimate.awaits_warmth
+    cold = (
+        np.bincount(trust.morning.looks.plant, trust.morning.looks.canopy > -np.inf, len(names))
+        == 0
+    )
     warmed = ~np.isnan(estimate.state.plants.recall("heat", 3)[:, 0])
     return Findings(
         verdicts,
@@ -75,19 +76,6 @@ def findings(estimate: Estimate, today: Mapping[str, Observation]) -> Findings:
         not_thirsty=unknown(~blocked & estimate.visible & (thirst < c.KEEP_FLAG_ABOVE)),
         had_thermal={names[row] for row in np.flatnonzero(cold & warmed).tolist()},
     )
-
-
-def _leading_signals(estimate: Estimate) -> list[Signal | None]:
-    """For a well plant the one that could show most; for others, that which moved it most."""
-    leading = np.full(len(estimate.level), None)
-    well = estimate.level == NONE
-    best = np.where(well, 0.0, 1.0)
-    for family, each in estimate.evidence.items():
-        claim = np.where(well, each.visibility, estimate.support[family])
-        leading = np.where(claim > best, np.array(each.signals)[each.chosen], leading)
-        best = np.maximum(best, claim)
-    signals: list[Signal | None] = leading.tolist()
-    return signals
 
 
 def _known(values: Values) -> list[float | None]:
@@ -109,18 +97,19 @@ def _indices(seen: Observation, above: float | None, growth: float | None) -> In
 
 def _obstacle(estimate: Estimate, row: int, seen: Observation, found: str | None) -> Obstacle:
     """The first thing that stands between this plant and a verdict."""
-    morning, references = estimate.morning, estimate.references
-    group, floor = morning.group[row], estimate.odd_floor[row]
+    trust = estimate.trust
+    morning, references = trust.morning, trust.references
+    group, floor = morning.group[row], trust.odd_floor[row]
     if estimate.awaits_warmth[row] and not seen.has_thermal:
         return _with_problem(reasons.NO_WARMTH, seen)
     if floor:
         reason, next_step = reasons.ODD_FLOOR
         return Obstacle(reason.format("warmer" if floor > 0 else "cooler"), next_step)
-    if seen.has_thermal and estimate.shown[row] < c.DULL_BELOW:
+    if seen.has_thermal and morning.shown[row] < c.DULL_BELOW:
         return reasons.DULL_MORNING
     if references.doubted[group]:
         return reasons.REFERENCES_WET if references.wet[group] else reasons.REFERENCES_DOUBTED
-    if estimate.hot[row]:
+    if trust.hot[row]:
         return reasons.TOO_HOT
     if estimate.visible[row]:
         return reasons.suspicion(found) if found else reasons.UNSETTLED
@@ -130,7 +119,7 @@ def _obstacle(estimate: Estimate, row: int, seen: Observation, found: str | None
             if seen.has_thermal
             else _with_problem(reasons.TOO_LITTLE_GROWTH, seen)
         )
-    if estimate.learning[row]:
+    if estimate.has_reading[row]:
         return _with_problem(reasons.FIRST_DAYS, seen)
     if not morning.has_references[group]:
         return _with_problem(reasons.NO_REFERENCES, seen)
@@ -144,7 +133,7 @@ def _with_problem(obstacle: Obstacle, seen: Observation) -> Obstacle:
 
 
 def _references_dry(estimate: Estimate) -> str | None:
-    references, groups, clauses = estimate.references, estimate.state.groups.names, []
+    references, groups, clauses = estimate.trust.references, estimate.state.groups.names, []
     for number in np.flatnonzero(references.dry).tolist():
         why = reasons.dry_references(references.sign[number], hot=references.hot[number])
         clauses.append(f"in group {groups[number]}, {why}" if groups[number] else why)

@@ -3,16 +3,12 @@
 This judges a lone plant, and it is how the references themselves are seen to dry out.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from edge.stress import constants as c
 from edge.stress.looks import Looks, Values
-from edge.stress.signals.signal import WARMTH, Signal
+from edge.stress.signals.signal import WARMTH, Measure, Signal, nothing
 from edge.stress.signals.warmth import span
-
-Measure = Callable[[Looks], Values]
 
 
 def excess_heat(looks: Looks) -> Values:
@@ -53,31 +49,20 @@ def _signal(
     )
 
 
-def _nothing(looks: Looks) -> Values:
-    return np.full_like(looks.hour, np.nan)
-
-
 SURFACES = _signal(
     "surfaces",
     "the wet and dry surfaces",
     lambda looks: (looks.cwsi - c.WATERED_CWSI) * c.CWSI_SPAN_C,
-    _nothing,
+    nothing,
     c.WATERED_CWSI_SPREAD * c.CWSI_SPAN_C,
 )
-FLOOR = _anchored("floor", "the floor", lambda at: at.canopy - at.floor, lambda at: at.floor)
+FLOOR_ALONE, _FLOOR = _anchored(
+    "floor", "the floor", lambda at: at.canopy - at.floor, lambda at: at.floor
+)
 SIGNALS = (
     SURFACES,
     *_anchored("dry", "the dry surface", lambda at: at.canopy - at.dry, lambda at: at.dry),
-    *FLOOR,
+    FLOOR_ALONE,
+    _FLOOR,
     *_anchored("air", "the air", lambda at: at.above_air, lambda at: at.air),
-)
-# The weather moves this as much as thirst does, so it can doubt the references but flag no plant.
-BARE = Signal(
-    name="bare",
-    family=WARMTH,
-    measure=lambda looks: looks.canopy,
-    first_noise=2 * c.FIRST_ANCHOR_NOISE_C,
-    least_noise=2 * c.LEAST_ANCHOR_NOISE_C,
-    wander=c.ANCHOR_WANDER,
-    anchor=_nothing,
 )

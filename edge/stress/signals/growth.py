@@ -22,6 +22,7 @@ def _size(trait: str, share: float) -> Signal:
         measure=smallness,
         first_noise=c.FIRST_SIZE_NOISE,
         least_noise=c.LEAST_SIZE_NOISE,
+        glitch_density=c.OUTLINE_GLITCH_DENSITY,
         wander=c.GROWTH_WANDER,
         daily_effect=tuple(share * each for each in c.LEVEL_WILTING),
         growth_loss=tuple(share * each for each in c.LEVEL_GROWTH_LOSS),

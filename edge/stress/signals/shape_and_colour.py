@@ -11,6 +11,7 @@ def _falling(trait: str, phrase: str, noise: float, effect: tuple[float, ...]) -
         measure=lambda looks: -looks.traits[trait],
         first_noise=noise,
         least_noise=noise / 2,
+        glitch_density=c.OUTLINE_GLITCH_DENSITY,
         wander=c.GROWTH_WANDER,
         phrase=phrase,
         daily_effect=effect,

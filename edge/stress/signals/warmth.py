@@ -4,14 +4,12 @@ Taking off something measured at the same moment cancels passing cloud and the c
 but adds its own noise. Which gauge is steadiest is learned on the bench.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from edge.stress import constants as c
 from edge.stress.indices import evaporative_span_c
 from edge.stress.looks import Looks, Values, first_known
-from edge.stress.signals.signal import WARMTH, Signal
+from edge.stress.signals.signal import WARMTH, Measure, Signal
 
 
 def span(looks: Looks) -> Values:
@@ -31,7 +29,7 @@ def sensitivity(looks: Looks) -> Values:
     return np.asarray(by_hour * by_air.clip(0.01, 1))
 
 
-def _gauge(name: str, measure: Callable[[Looks], Values], drift: float, noisier: float) -> Signal:
+def _gauge(name: str, measure: Measure, drift: float, noisier: float) -> Signal:
     return Signal(
         name=name,
         family=WARMTH,
