@@ -55,7 +55,11 @@ def doubt_states(pipeline: Pipeline) -> None:
     topics, reason = Topics(pipeline.config.rig), "rounds are on hold until the clock is right"
     with transaction(pipeline.db):
         pipeline.queue(
-            topics.state(unknown_state(old.plant, old.date, reason))
+            topics.state(
+                unknown_state(
+                    old.plant, old.date, reason, "reconnect the network, or set the clock"
+                )
+            )
             for old in history.latest_states(pipeline.db)
         )
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from edge.frames import PlantFrames
 from edge.pipeline import Pipeline
-from edge.recordings.measured_looks import MeasuredLooks
+from edge.recordings.measured_looks import MeasuredLook, MeasuredLooks
 from edge.recordings.shots import Shot
 from edge.roster import Roster
 from edge.store.evidence import Evidence
@@ -21,7 +21,7 @@ class MeasuredDay:
 
     def __init__(self, pipeline: Pipeline, roster: Roster, files: Iterable[MeasuredLooks]) -> None:
         self.pipeline, self._roster = pipeline, roster
-        looks = {}
+        looks: dict[tuple[datetime, str], list[MeasuredLook]] = {}
         for file in files:
             looks |= {(taken, file.view): own for taken, own in file.by_moment().items()}
             # The rig's window, so that the best look is the one whose frames it kept.

@@ -77,7 +77,7 @@ def test_a_plant_that_was_not_seen_is_unknown_and_its_thirst_is_remembered():
     last = {name: seen for name, seen in MORNINGS[-1].items() if name not in ("A01", "D01")}
     pipeline = after([*MORNINGS[:-1], last])
     assert latest(pipeline, "A01").stressed is None
-    assert "no picture was taken" in latest(pipeline, "A01").reason
+    assert "nothing was measured" in latest(pipeline, "A01").reason
     assert "needed water when last judged" in latest(pipeline, "D01").reason
 
 

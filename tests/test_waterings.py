@@ -1,6 +1,5 @@
 import contextlib
 import json
-from datetime import timedelta
 
 import jinja2
 import pytest
@@ -17,7 +16,7 @@ from edge.store import history
 from edge.watered import log_watering
 from tests.broker import until
 from tests.commands import run
-from tests.scripted import PLANTS, START, ScriptedRig, at
+from tests.scripted import START, ScriptedRig, at
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ class MeasuredLooks(msgspec.Struct, frozen=True):
 
     def __post_init__(self) -> None:
         moments = [look.observation.taken for look in self.looks]
-        if any(moment.tzinfo for moment in (*self.window, *moments)):
+        if any(end.tzinfo for end in self.window) or any(taken.tzinfo for taken in moments):
             raise ValueError("its times must have no zone")
         if self.window[0] >= self.window[1] or any(taken.date() != self.day for taken in moments):
             raise ValueError("its window or its times make no sense")

@@ -8,26 +8,26 @@ choice     a judgement, which no data set
 
 # Chances, for one day.
 THIRSTY_AT_FIRST = 0.05  # on a plant's first morning; choice
-ONSET = 0.025  # of thirst; trials
+ONSET = 0.035  # of thirst; trials
 SUDDEN = 0.4  # that a change skips a level; simulator
 WORSENING = 0.06  # by a level; simulator
 EASING = 0.03  # by a level; simulator
 RECOVERY = 0.007  # while nobody has been told; choice
-RECOVERY_ONCE_TOLD = 0.2  # simulator
-RECOVERY_ONCE_EASED = 0.8  # from mild, having been worse; simulator
+RECOVERY_ONCE_TOLD = 0.22  # simulator
+RECOVERY_ONCE_EASED = 0.9  # from mild, having been worse; simulator
 REFERENCES_ONSET = 0.01  # that they dry out together; simulator
 REFERENCES_WETTING = 0.005  # that their leaves are wet; simulator
 REFERENCES_RECOVERY = 0.1  # from either; simulator
 
 # Cuts on the probability of thirst.
-FLAG_ABOVE = 0.9  # fitted
-KEEP_FLAG_ABOVE = 0.4  # choice
-CLEAR_BELOW = 0.1  # fitted
+FLAG_ABOVE = 0.92  # fitted
+KEEP_FLAG_ABOVE = 0.45  # choice
+CLEAR_BELOW = 0.14  # fitted
 DOUBT_REFERENCES_ABOVE = 0.15  # simulator
 SUSPECT_MORNINGS = 3  # of doubt in a row, which are a fault however unsure; choice
 WET_ABOVE = 0.4  # that the references' leaves are wet; simulator
 KEEP_LEVEL_ODDS = 3.0  # choice: how much likelier another level must be to replace it
-LEAST_VISIBILITY = 1.0  # standard deviations that moderate thirst would show by; trials
+LEAST_VISIBILITY = 0.7  # standard deviations that mild thirst would show by; trials
 
 # What thirst does.
 LEVEL_WARMTH = (0.0, 1.1, 2.1, 3.3)  # times that of mild thirst; simulator
@@ -36,9 +36,9 @@ MOST_MILD_WARMTH_C = 1.5  # °C; beyond this a noisy bench is blind, not content
 WARMTH_SPREAD = (0.2, 0.4)  # shares of the effect, below and above it; trials
 DULL_SHARE = 0.03  # of mornings on which thirst does not show; trials
 WET_LEAF_C = -2.5  # °C; a wet leaf against a transpiring one; simulator
-LEVEL_GROWTH_LOSS = (0.0, 0.35, 0.7, 1.2)  # shares of the references' growth; trials
+LEVEL_GROWTH_LOSS = (0.0, 0.3, 0.6, 1.2)  # shares of the references' growth; trials
 GROWTH_SPREAD = 0.4  # share of the loss; trials
-VIGOUR_SPREAD = 0.6  # days; times the growth rate squared, as seedlings differ most; trials
+VIGOUR_SPREAD = 0.5  # days; times the growth rate squared, as seedlings differ most; trials
 AGEING_SPREAD = 0.35  # share of the references' growth that age may take in a few days; trials
 LEVEL_WILTING = (0.0, 0.0, 0.01, 0.04)  # share of its size, each day; trials
 LEVEL_YELLOWING = (0.0, 0.0, 0.4, 1.5)  # degrees of hue a day; trials
@@ -46,8 +46,8 @@ LEVEL_LOOSENING = (0.0, 0.0, 0.01, 0.04)  # solidity a day; trials
 
 # How much a look can show, from 0 to 1.
 HOURS = (5.0, 7.0, 10.0, 16.0, 20.0)  # of the day
-HOUR_SENSITIVITY = (0.05, 0.3, 1.0, 1.0, 0.05)  # trials until 10:00, then choice
-WARM_HOUSE_C = (20.0, 30.0)  # °C; across this, the hour and a guess at humidity stop mattering
+HOUR_SENSITIVITY = (0.05, 0.2, 1.0, 1.0, 0.05)  # trials until 10:00, then choice
+WARM_HOUSE_C = (24.0, 33.0)  # °C; across this, the hour and a guess at humidity stop mattering
 DULL_MORNING_C = 6.0  # °C below the usual at which a morning shows 1/e as much; trials
 DULL_BELOW = 0.4  # an unknown under this is put down to the morning; choice
 FULL_SPAN_C = 7.0  # °C from wet to dry at which thirst shows in full; trials
@@ -55,8 +55,8 @@ COOL_HOUSE_SENSITIVITY = 0.2  # with leaves no different from a cool floor; simu
 
 # Noise.
 TAIL_DEGREES = 12.0  # of freedom of Student's t; trials
-GLITCH_DENSITY = 5e-05  # per standard deviation: a reading that means nothing; simulator
-OUTLINE_GLITCH_DENSITY = 0.0005  # the same, for what is measured on a photo; trials
+GLITCH_DENSITY = 4e-05  # per standard deviation: a reading that means nothing; simulator
+OUTLINE_GLITCH_DENSITY = 0.0003  # the same, for what is measured on a photo; trials
 FIRST_NOISE_C = 0.5  # °C against the references, until it is learned; trials
 FIRST_ANCHOR_NOISE_C = 0.8  # °C against an anchor, weather included; simulator
 LEAST_NOISE_C = 0.1  # °C; trials
@@ -71,18 +71,18 @@ MOST_NOISE_WEIGHT = 100.0  # readings remembered; choice
 BORROWED_NOISE_WEIGHT = 30.0  # readings that a group takes from the other groups; choice
 ANCHOR_READINGS = 3.0  # the most that one day counts for, as all plants share its weather; choice
 CAUTION = 6.0  # a reading teaches by the chance that all is well, to this power; simulator
-SETTLED_DAYS = 12.0  # mornings until a baseline from the past alone is held so firmly; simulator
+SETTLED_DAYS = 10.0  # mornings until it is that cautious; simulator
 WILD = 3.0  # standard deviations, beyond which a reading counts as this far; choice
-LOOK_SPREAD = 0.5  # share of the effect by which it varies from look to look; trials
-SHARED_NOISE = 0.5  # share of the variance that more looks on a morning do not reduce; trials
+LOOK_SPREAD = 0.8  # share of the effect by which it varies from look to look; trials
+SHARED_NOISE = 0.7  # share of the variance that more looks on a morning do not reduce; trials
 DRIFT_C_PER_HOUR = 1.5  # of the bare canopy, during a pass; trials
 ANCHORED_DRIFT_C_PER_HOUR = 0.3  # simulator
 PASS_GAP_HOURS = 1 / 6  # a reference seen again after this begins a new pass; choice
 
 # A plant's baseline: what it reads when it is well.
 BASELINE_SPREAD_C = 0.7  # °C between watered plants; trials
-BASELINE_DAYS = 30.0  # days over which it is forgotten; choice
-WARMTH_WANDER = 0.2  # standard deviations of the noise, each day; trials
+BASELINE_DAYS = 60.0  # days over which it is forgotten; choice
+WARMTH_WANDER = 0.35  # standard deviations of the noise, each day; trials
 ANCHOR_WANDER = 0.15  # the same; trials
 GROWTH_WANDER = 0.45  # the same; fitted
 STALL_SMOOTHING = 0.2  # the newest day's weight in the growth that a halt is set against; trials
@@ -92,9 +92,10 @@ SMOOTHING = 0.5  # the newest day's weight in a running mean; choice
 FORGOTTEN_DAYS = 60  # a pot unseen for so long holds another plant; choice
 
 # Watching the references, and anchors.
-OTHERS_DRY_TOO = 0.9  # the chance that what dries the references dries the others; choice
+OTHERS_DRY_TOO = 0.5  # the chance that what dries the references dries the others; choice
 WATERED_CWSI = 0.25  # simulator
 WATERED_CWSI_SPREAD = 0.1  # choice
+WET_CWSI = 0.1  # below this a leaf is as cool as the wet surface; simulator
 CWSI_SPAN_C = 10.0  # °C that stand for a CWSI of 1, as raw counts have no degrees; simulator
 WATERED_COOLING = 0.4  # share of the span from wet to dry; between the trials and the simulator
 ANCHOR_SMOOTHING = 0.2  # the newest day's weight in an anchor's usual temperature; choice
@@ -102,6 +103,8 @@ ANCHOR_FALL_C = 2.0  # °C that an anchor may lie below its usual before it is d
 HOTTEST_WATERED_C = 34.0  # °C; above every watered morning in the trials
 PROVEN_COOL_C = 1.0  # °C short of too hot, at which a plant is taken to be watered; simulator
 HOT_COOLING_C = 5.0  # °C below the floor or air, which proves that a hot leaf transpires; simulator
+WET_ANCHOR_SHARE = 0.6  # of wettings that chill the anchor more than the leaves; choice
+OTHERS_SPREAD_C = 0.3  # °C by which watered others may differ from the references; trials
 MOST_JUMP_ODDS = 30.0  # for wet references, against all other plants drying overnight; choice
 OTHERS_QUANTILE = 0.25  # the coolest plants that are set against the references; choice
 FLOOR_NEIGHBOURS = 9  # looks nearest in time, whose floors are the bench's; simulator

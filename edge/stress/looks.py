@@ -30,6 +30,9 @@ class Looks:
         self.hour: Values = np.array([t.hour + t.minute / 60 + t.second / 3600 for t in clocks])
         table = np.array(list(map(attrgetter(*_MEASURED), looks)), float)
         column = dict(zip(_MEASURED, table.T, strict=True))
+        soaked = column["cwsi"] < c.WET_CWSI  # a wet leaf says nothing of its plant
+        for name in ("canopy_c", "canopy_minus_air_c", "cwsi"):
+            column[name][soaked] = np.nan
 
         self.air: Values = column["air_c"]
         self.canopy = first_known(column["canopy_c"], column["canopy_minus_air_c"] + self.air)
@@ -87,7 +90,7 @@ def robust_weights(
     """
     values = np.where(weights > 0, values, np.nan)
     weights = np.where(np.isnan(values), 0, weights)
-    outvoted = (total(index, 1.0 * (weights > 0), count) > 2)[index]
+    outvoted = (np.bincount(index, weights > 0, count) > 2)[index]
     if not outvoted.any():
         return weights
     median = values[quantile_rows(index, values, count, 0.5)]

@@ -38,6 +38,9 @@ TOO_LITTLE_GROWTH = Obstacle(
 DULL_MORNING = Obstacle(
     "it was too early, cool or humid for thirst to show in leaf temperature", _ANOTHER_MORNING
 )
+WET_LEAVES = Obstacle(
+    "its leaves are as cool as the wet surface, so they are wet", "mist only after the round"
+)
 TOO_NOISY = Obstacle("the readings scatter too much for thirst to show", _ANOTHER_MORNING)
 NO_WARMTH = Obstacle(
     "its leaves were warm, and only their temperature can show a recovery",

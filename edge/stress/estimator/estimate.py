@@ -93,13 +93,17 @@ def estimate(
 
 
 def _learn_noise(trust: Trust, levels: Filter, signal: Signal, reading: Reading) -> None:
-    """Thirst only raises a reading, so of plants other than references only the low ones count."""
+    """Thirst only raises a reading, so of plants other than references only the low ones count.
+
+    Very cool ones do not: they are how dry references show.
+    """
     morning = trust.morning
     noise, errors = Noise(morning.state.groups, signal), levels.surprise(signal, reading)
     well = levels.chances[:, NONE] * ~trust.doubted
     # All plants share the day's weather, so many say little more about an anchor than one does.
     most = c.ANCHOR_READINGS if signal.anchor else np.inf
-    noise.learn(morning.group, errors, well * (morning.reference | (errors < 0)), most)
+    low = (errors < 0) & ((errors > -c.WILD) | (signal.family != WARMTH))
+    noise.learn(morning.group, errors, well * (morning.reference | low), most)
     reading.noise = noise.deviation()[morning.group]
     if signal.daily_effect:
         earlier = levels.memory.recall(f"error {signal.name}")
@@ -134,7 +138,8 @@ def _cut(trust: Trust, levels: Filter, seen: Flags, may_clear: Flags) -> Index:
     wetness = np.where(references.wet, 0, references.wetness)[trust.morning.group]
     sure = levels.thirst - wetness * (levels.thirst - chances[:, SEVERE]) > c.FLAG_ABOVE
     flagged = seen & np.where(held > NONE, levels.thirst > c.KEEP_FLAG_ABOVE, sure)
-    cleared = may_clear & (levels.thirst < c.CLEAR_BELOW)
+    # And on a wet bench, any plant looks recovered.
+    cleared = may_clear & (levels.thirst + (held > NONE) * wetness < c.CLEAR_BELOW)
     return np.select([flagged & keeps, flagged, cleared], [held, likeliest, NONE], UNKNOWN)
 
 

@@ -14,7 +14,7 @@ from edge.stress.estimator.state import Memory
 from edge.stress.looks import Values, outlier_weight
 from edge.stress.signals.signal import Signal
 
-NONE, MODERATE, SEVERE, WET = 0, 2, 3, 4  # only references can be wet
+NONE, MILD, SEVERE, WET = 0, 1, 3, 4  # only references can be wet
 THIRSTY = slice(1, WET)
 _BASELINE = "baseline "
 
@@ -86,11 +86,13 @@ class Filter:
         return (reading.value - mean[:, NONE]) / np.sqrt(reading.variance + variance[:, NONE])
 
     def visibility(self, signal: Signal, reading: Reading) -> Values:
-        """By how many standard deviations moderate thirst would have shown; NaN with no reading."""
+        """By how many standard deviations mild thirst would have shown; NaN with no reading."""
         mean, variance = self.baseline(signal)
-        effect = reading.effect[:, MODERATE]
+        effect = reading.effect[:, MILD]
         if signal.daily_effect:
-            effect = np.maximum(effect, mean[:, MODERATE] - mean[:, NONE])
+            effect = np.maximum(effect, mean[:, MILD] - mean[:, NONE])
+        elif not signal.baseline_spread:  # one morning does not make a past
+            effect = effect * (np.nan_to_num(self.memory.recall("mornings")) / 2).clip(0.2, 1)
         deviation = np.sqrt(reading.variance + variance[:, NONE])
         return np.where(np.isnan(reading.value), np.nan, effect / deviation)
 
@@ -107,7 +109,9 @@ class Filter:
 
         shown = _density(errors) * 2 / (short + beyond)
         hidden = _density(above / np.sqrt(plain)) / np.sqrt(plain)
-        glitch = signal.glitch_density / np.sqrt(plain[:, :1])
+        # With few references, the glitch may as well be theirs.
+        fragile = (1 + (reading.doubt / reading.noise**2).clip(max=1)) ** 2
+        glitch = signal.glitch_density * fragile[:, None] / np.sqrt(plain[:, :1])
         likelihood = shown + reading.hidden_share * (hidden - shown) + glitch
         ratios = np.nan_to_num(likelihood / likelihood[:, :1], nan=1)
         # Wider levels have heavier tails on both sides, but being cool is no sign of thirst.
@@ -119,12 +123,11 @@ class Filter:
         self.chances /= self.chances.sum(axis=1, keepdims=True)
         self.chances.clip(1e-9, out=self.chances)
 
-    def known_well(self, signal: Signal) -> Values:
-        """How far a reading may teach what is normal."""
-        caution = np.full(len(self.chances), c.CAUTION, float)
-        if not signal.baseline_spread:  # its first mornings may have been the odd ones
-            caution *= np.nan_to_num(self.memory.recall("mornings") / c.SETTLED_DAYS).clip(max=1)
-        return np.asarray(self.chances[:, NONE] ** caution)
+    @property
+    def known_well(self) -> Values:
+        """How far a reading may teach what is normal. The first mornings may be the odd ones."""
+        settled = np.nan_to_num(self.memory.recall("mornings") / c.SETTLED_DAYS).clip(max=1)
+        return np.asarray(self.chances[:, NONE] ** (c.CAUTION * settled))
 
     def learn(self, signal: Signal, reading: Reading) -> None:
         """Move the baseline toward the reading, once the day's evidence has been weighed."""
@@ -136,7 +139,7 @@ class Filter:
             jump = np.nan_to_num(error**2 - c.WILD**2 * spread).clip(0)
             gain = variance / (spread + jump)
         else:  # only a well plant shows its baseline
-            well = np.outer(self.known_well(signal), np.arange(self.levels) == NONE)
+            well = np.outer(self.known_well, np.arange(self.levels) == NONE)
             jump, gain = np.zeros(1), variance / spread * well * outlier_weight(error / spread**0.5)
             start = start - (self.chances * reading.effect).sum(axis=1)
         gain[np.isnan(error)] = 0

@@ -49,19 +49,27 @@ def watch_references(
     noises = {signal: Noise(memory, signal) for signal in readings}
     for signal, noise in noises.items():
         levels.let_wander(signal, noise.wander())
-    coolest = _coolest_others(morning, above)
+    coolest, count = _coolest_others(morning, above)
     readings[OTHERS] = replace(coolest, value=coolest.value.clip(0))  # warmer others are no news
     levels.let_wander(OTHERS, np.zeros(morning.groups))
 
     evidence = gather(levels, readings, {})
-    evidence[OTHERS.family].ratios[:, WET] = _overnight_jump(morning, coolest)
+    others = evidence[OTHERS.family].ratios
+    others.clip(1, out=others)  # they may be as dry as the references
+    others[:, WET] = _overnight_jump(morning, coolest, count)
     if WARMTH in evidence:  # hot weather warms the bare canopy too, and an anchor knows better
         bare, anchored = evidence[BARE.family].ratios, evidence[WARMTH].seen
         bare[anchored, 1:] /= bare[anchored, :WET].max(axis=1, keepdims=True)
+        wet = evidence[WARMTH].ratios
+        wet[:, WET] *= np.where(wet[:, 1:WET].max(axis=1) > 1, c.WET_ANCHOR_SHARE, 1)
+    # Their own past cannot vouch for references that may have been dry all through it.
+    given_away = others[:, 1:WET].max(axis=1) > c.KEEP_LEVEL_ODDS
+    for each in evidence.values():
+        each.ratios[given_away, :WET] = each.ratios[given_away, :WET].clip(1)
     support = weigh(levels, evidence)
     for signal, noise in noises.items():
         errors = levels.surprise(signal, readings[signal])
-        noise.learn(np.arange(morning.groups), errors, levels.known_well(signal), 1)
+        noise.learn(np.arange(morning.groups), errors, levels.known_well, 1)
     for signal, reading in readings.items():
         levels.learn(signal, reading)
 
@@ -128,23 +136,27 @@ def _stalled(
     return {STALL: Reading(value, noise, np.ones_like(value), ageing, effect)}
 
 
-def _coolest_others(morning: Morning, above: AboveReferences) -> Reading:
-    """How much warmer the references are than the coolest of the other plants should leave them."""
+def _coolest_others(morning: Morning, above: AboveReferences) -> tuple[Reading, Values]:
+    """How much warmer the references are than the coolest of the other plants would have them.
+
+    With the number of those plants.
+    """
     others = np.where(morning.reference, np.nan, above.value)
     counts = total(morning.group, 1.0 * ~np.isnan(others), morning.groups)
     coolest = quantile_rows(morning.group, others, morning.groups, c.OTHERS_QUANTILE)
     noise = np.where(coolest >= 0, above.noise[coolest], np.nan)
     effect = np.column_stack([warmth_effect(noise), np.zeros_like(noise)])
     value, doubt = -above.value[coolest] - noise, noise**2 / counts + above.doubt[coolest]
-    return Reading(value, noise, np.ones_like(noise), doubt, effect, c.OTHERS_DRY_TOO)
+    return Reading(value, noise, np.ones_like(noise), doubt, effect, c.OTHERS_DRY_TOO), counts
 
 
-def _overnight_jump(morning: Morning, coolest: Reading) -> Values:
+def _overnight_jump(morning: Morning, coolest: Reading, count: Values) -> Values:
     """How many times likelier wet references are, when all the others seem to warm at once."""
     usual = morning.state.groups.recall("coolest others")
     jump = (usual - coolest.value).clip(0, -c.WET_LEAF_C)
     smooth(usual, coolest.value)
     short = (jump + c.WET_LEAF_C) ** 2
     against_noise = np.exp((jump**2 - short) / (2 * coolest.variance))
-    against_thirst = c.MOST_JUMP_ODDS * np.exp(-short / (2 * c.FIRST_NOISE_C**2))
+    together = np.minimum(count**2 / 4, c.MOST_JUMP_ODDS)  # a few may well dry out on one day
+    against_thirst = together * np.exp(-short / (2 * c.FIRST_NOISE_C**2))
     return np.asarray(np.fmin(against_noise, against_thirst).clip(1) ** ~np.isnan(jump))

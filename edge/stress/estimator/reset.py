@@ -28,6 +28,7 @@ def after_reset(
 
     forgotten = {*reset, *(name for name, group in state.group_of.items() if group in fresh)}
     members = state.plants.of(state.plants.names, forgotten)
+    members.recall("unseen")[:] = state.plants.recall("unseen")
     groups = state.groups.of(state.groups.names, fresh)
     for group in vouched:
         vouch_for(groups, group)

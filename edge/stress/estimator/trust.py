@@ -41,22 +41,24 @@ class Trust:
     def temper(self, signal: Signal, reading: Reading) -> Values:
         """Take out of the reading what cannot be believed. Returns the signal's claim to count."""
         morning, references = self.morning, self.references
+        failed = references.dry | references.wet
+        claim: Values = np.ones(morning.plants)
         if signal.anchor:
             fall = self._fall(signal, signal.anchor(morning.looks))[morning.group]
             reading.value -= fall
             reading.doubt += fall**2
             # With no references to watch it, a change against the floor may be only the weather.
             usable = ~references.hot & (morning.has_references | (signal is not FLOOR_ALONE))
-            # Sound references share the plant's weather, so they tell more than its own past.
-            claim = (usable * np.where(references.doubted, 1, 0.5))[morning.group] * ~self.hot
+            # Sound references share the plant's weather, so they tell more than its own past. While
+            # they are only suspected, a humid morning must not flag every plant that it warms.
+            weight = np.select([failed, references.doubted], [1, 0], 0.5)
+            claim *= (usable * weight)[morning.group] * ~self.hot
         elif signal.family == WARMTH:  # warmer than dry references is thirsty still
-            claim = np.where(references.doubted, 1e-3 * ~references.wet, 1)[morning.group]
-        else:
-            claim = np.ones(morning.plants)
+            claim *= np.where(failed, 1e-3 * ~references.wet, 1)[morning.group]
         if signal.family == WARMTH:
             claim[self.odd_floor != 0] = 0
         reading.value[claim == 0] = np.nan
-        return np.asarray(claim)
+        return claim
 
     def _fall(self, signal: Signal, anchor: Values) -> Values:
         """An anchor far below its usual, on a cold morning or misted, makes any leaf look warm."""

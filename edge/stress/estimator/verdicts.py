@@ -102,6 +102,8 @@ def _obstacle(estimate: Estimate, row: int, seen: Observation, found: str | None
     group, floor = morning.group[row], trust.odd_floor[row]
     if estimate.awaits_warmth[row] and not seen.has_thermal:
         return _with_problem(reasons.NO_WARMTH, seen)
+    if seen.cwsi is not None and seen.cwsi < c.WET_CWSI:
+        return reasons.WET_LEAVES
     if floor:
         reason, next_step = reasons.ODD_FLOOR
         return Obstacle(reason.format("warmer" if floor > 0 else "cooler"), next_step)
@@ -113,7 +115,7 @@ def _obstacle(estimate: Estimate, row: int, seen: Observation, found: str | None
         return reasons.TOO_HOT
     if estimate.visible[row]:
         return reasons.suspicion(found) if found else reasons.UNSETTLED
-    if estimate.seen[row]:
+    if estimate.seen[row] and estimate.mornings[row] > 2:
         return (
             reasons.TOO_NOISY
             if seen.has_thermal

@@ -13,7 +13,7 @@ BARE = Signal(
     wander=c.ANCHOR_WANDER,
 )
 # These two are worked out from the plants' readings.
-OTHERS = Signal(name="others", family="others", baseline_spread=c.BASELINE_SPREAD_C)
+OTHERS = Signal(name="others", family="others", baseline_spread=c.OTHERS_SPREAD_C)
 STALL = Signal(
     name="stall",
     family="stall",
