@@ -13,7 +13,7 @@ SUDDEN = 0.4  # that a change skips a level; simulator
 WORSENING = 0.06  # by a level; simulator
 EASING = 0.03  # by a level; simulator
 RECOVERY = 0.007  # while nobody has been told; choice
-RECOVERY_ONCE_TOLD = 0.22  # simulator
+RECOVERY_ONCE_TOLD = 0.2  # simulator
 RECOVERY_ONCE_EASED = 0.9  # from mild, having been worse; simulator
 REFERENCES_ONSET = 0.01  # that they dry out together; simulator
 REFERENCES_WETTING = 0.005  # that their leaves are wet; simulator
@@ -27,7 +27,7 @@ DOUBT_REFERENCES_ABOVE = 0.15  # simulator
 SUSPECT_MORNINGS = 3  # of doubt in a row, which are a fault however unsure; choice
 WET_ABOVE = 0.4  # that the references' leaves are wet; simulator
 KEEP_LEVEL_ODDS = 3.0  # choice: how much likelier another level must be to replace it
-LEAST_VISIBILITY = 0.7  # standard deviations that mild thirst would show by; trials
+LEAST_VISIBILITY = 0.6  # standard deviations that mild thirst would show by; trials
 
 # What thirst does.
 LEVEL_WARMTH = (0.0, 1.1, 2.1, 3.3)  # times that of mild thirst; simulator
@@ -55,7 +55,8 @@ COOL_HOUSE_SENSITIVITY = 0.2  # with leaves no different from a cool floor; simu
 
 # Noise.
 TAIL_DEGREES = 12.0  # of freedom of Student's t; trials
-GLITCH_DENSITY = 4e-05  # per standard deviation: a reading that means nothing; simulator
+GLITCH_DENSITY = 2.5e-05  # per standard deviation: a reading that means nothing; simulator
+LONE_REFERENCE_GLITCHES = 5.0  # times as many, against a single reference; simulator
 OUTLINE_GLITCH_DENSITY = 0.0003  # the same, for what is measured on a photo; trials
 FIRST_NOISE_C = 0.5  # °C against the references, until it is learned; trials
 FIRST_ANCHOR_NOISE_C = 0.8  # °C against an anchor, weather included; simulator

@@ -30,9 +30,9 @@ class Looks:
         self.hour: Values = np.array([t.hour + t.minute / 60 + t.second / 3600 for t in clocks])
         table = np.array(list(map(attrgetter(*_MEASURED), looks)), float)
         column = dict(zip(_MEASURED, table.T, strict=True))
-        soaked = column["cwsi"] < c.WET_CWSI  # a wet leaf says nothing of its plant
+        self.soaked: Flags = column["cwsi"] < c.WET_CWSI  # a wet leaf says nothing of its plant
         for name in ("canopy_c", "canopy_minus_air_c", "cwsi"):
-            column[name][soaked] = np.nan
+            column[name][self.soaked] = np.nan
 
         self.air: Values = column["air_c"]
         self.canopy = first_known(column["canopy_c"], column["canopy_minus_air_c"] + self.air)

@@ -110,7 +110,9 @@ class Filter:
         shown = _density(errors) * 2 / (short + beyond)
         hidden = _density(above / np.sqrt(plain)) / np.sqrt(plain)
         # With few references, the glitch may as well be theirs.
-        fragile = (1 + (reading.doubt / reading.noise**2).clip(max=1)) ** 2
+        fragile = (
+            1 + c.LONE_REFERENCE_GLITCHES * (reading.doubt / reading.noise**2).clip(max=1) ** 3
+        )
         glitch = signal.glitch_density * fragile[:, None] / np.sqrt(plain[:, :1])
         likelihood = shown + reading.hidden_share * (hidden - shown) + glitch
         ratios = np.nan_to_num(likelihood / likelihood[:, :1], nan=1)

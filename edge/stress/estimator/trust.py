@@ -1,6 +1,7 @@
 """Which readings can be believed today, and how far."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,14 +30,21 @@ class Trust:
         alone = ~morning.has_references[morning.group]
         return cls(morning, references, morning.odd_floor(), hot & alone)
 
-    @property
+    @cached_property
     def doubted(self) -> Flags:
         """Whether its references are."""
         return self.references.doubted[self.morning.group]
 
-    @property
+    @cached_property
+    def soaked(self) -> Flags:
+        """Whether its leaves were wet at most of its looks."""
+        looks = self.morning.looks
+        wet, every = (np.bincount(looks.plant, each, looks.plants) for each in (looks.soaked, None))
+        return np.asarray(2 * wet > every)
+
+    @cached_property
     def bars_none(self) -> Flags:
-        return np.asarray(self.doubted | self.hot | (self.odd_floor != 0))
+        return np.asarray(self.doubted | self.hot | self.soaked | (self.odd_floor != 0))
 
     def temper(self, signal: Signal, reading: Reading) -> Values:
         """Take out of the reading what cannot be believed. Returns the signal's claim to count."""

@@ -102,7 +102,7 @@ def _obstacle(estimate: Estimate, row: int, seen: Observation, found: str | None
     group, floor = morning.group[row], trust.odd_floor[row]
     if estimate.awaits_warmth[row] and not seen.has_thermal:
         return _with_problem(reasons.NO_WARMTH, seen)
-    if seen.cwsi is not None and seen.cwsi < c.WET_CWSI:
+    if trust.soaked[row]:
         return reasons.WET_LEAVES
     if floor:
         reason, next_step = reasons.ODD_FLOOR
