@@ -11,7 +11,7 @@ LEVELS: tuple[Stress, ...] = ("none", "mild", "moderate", "severe")
 
 
 class Indices(Struct, frozen=True, kw_only=True):
-    """The reference method's evidence, published whichever method speaks."""
+    """The estimator's evidence, published whichever method speaks."""
 
     above_reference_c: float | None = None
     growth_vs_reference: float | None = None  # 1 is the references' recent growth rate

@@ -14,7 +14,7 @@ _HEAD = """\
 # The rig's name. Its MQTT topics start with greenhouse/<name>/.
 rig: {rig}
 
-# One round a day, inside this window of local time.
+# Each plant is looked at several times inside this window of local time.
 schedule: {{start: "07:00", end: "10:00"}}
 # timezone: Europe/Madrid        # default: the system's
 """

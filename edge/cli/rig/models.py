@@ -26,7 +26,7 @@ def command(context: click.Context, config_file: Path | None) -> None:
 
     bundle = rig_bundle(find_config(config_file))
     if bundle is None:
-        click.echo("No bundle is installed: the reference method gives the verdicts.")
+        click.echo("No bundle is installed: the estimator gives the verdicts.")
         return
     classes = ", ".join(f"{each.label} ({each.stress})" for each in bundle.manifest.classes)
     click.echo(f"Bundle {bundle.id}\nClasses: {classes}")

@@ -133,7 +133,7 @@ def _cut(trust: Trust, levels: Filter, seen: Flags, may_clear: Flags) -> Index:
     chances, rows, references = levels.chances, np.arange(len(seen)), trust.references
     held = np.nan_to_num(levels.memory.recall("level")).astype(np.intp)
     likeliest = 1 + chances[:, 1:].argmax(axis=1)
-    keeps = (held > NONE) & (c.KEEP_LEVEL_ODDS * chances[rows, held] > chances[rows, likeliest])
+    keeps = (held > NONE) & (c.CLEAR_ODDS * chances[rows, held] > chances[rows, likeliest])
     # Against references that may be wet, any plant looks moderately thirsty.
     wetness = np.where(references.wet, 0, references.wetness)[trust.morning.group]
     sure = levels.thirst - wetness * (levels.thirst - chances[:, SEVERE]) > c.FLAG_ABOVE
@@ -147,6 +147,6 @@ def _remember(state: EstimatorState, level: Index, seen: Flags, by_warmth: Value
     recall = state.plants.recall
     recall("level")[level != UNKNOWN] = level[level != UNKNOWN]
     recall("worst")[:] = np.where(level == NONE, NONE, np.fmax(recall("worst"), level))
-    recall("by warmth")[by_warmth > c.KEEP_LEVEL_ODDS] = 1
+    recall("by warmth")[by_warmth > c.CLEAR_ODDS] = 1
     recall("by warmth")[level == NONE] = 0
     recall("mornings")[:] = np.nan_to_num(recall("mornings")) + seen

@@ -11,8 +11,8 @@ import numpy as np
 
 from edge.stress import constants as c
 from edge.stress.estimator.changes import of_references
-from edge.stress.estimator.evidence import gather, strongest, weigh
-from edge.stress.estimator.filter import NONE, WET, Filter, Reading
+from edge.stress.estimator.evidence import Evidence, gather, strongest, weigh
+from edge.stress.estimator.filter import NONE, THIRSTY, WET, Filter, Reading
 from edge.stress.estimator.growth_rate import latest_growth
 from edge.stress.estimator.heat import too_hot
 from edge.stress.estimator.morning import Morning, smooth
@@ -54,18 +54,8 @@ def watch_references(
     levels.let_wander(OTHERS, np.zeros(morning.groups))
 
     evidence = gather(levels, readings, {})
-    others = evidence[OTHERS.family].ratios
-    others.clip(1, out=others)  # they may be as dry as the references
-    others[:, WET] = _overnight_jump(morning, coolest, count)
-    if WARMTH in evidence:  # hot weather warms the bare canopy too, and an anchor knows better
-        bare, anchored = evidence[BARE.family].ratios, evidence[WARMTH].seen
-        bare[anchored, 1:] /= bare[anchored, :WET].max(axis=1, keepdims=True)
-        wet = evidence[WARMTH].ratios
-        wet[:, WET] *= np.where(wet[:, 1:WET].max(axis=1) > 1, c.WET_ANCHOR_SHARE, 1)
-    # Their own past cannot vouch for references that may have been dry all through it.
-    given_away = others[:, 1:WET].max(axis=1) > c.KEEP_LEVEL_ODDS
-    for each in evidence.values():
-        each.ratios[given_away, :WET] = each.ratios[given_away, :WET].clip(1)
+    _reconcile(evidence)
+    evidence[OTHERS.family].ratios[:, WET] = _overnight_jump(morning, coolest, count)
     support = weigh(levels, evidence)
     for signal, noise in noises.items():
         errors = levels.surprise(signal, readings[signal])
@@ -73,6 +63,33 @@ def watch_references(
     for signal, reading in readings.items():
         levels.learn(signal, reading)
 
+    sign = strongest(evidence, support, np.ones(morning.groups))
+    return _concluded(morning, levels, evidence, hot, sign)
+
+
+def _reconcile(evidence: Mapping[str, Evidence]) -> None:
+    """Each family knows something that the others cannot."""
+    others = evidence[OTHERS.family].ratios
+    others.clip(1, out=others)  # they may be as dry as the references
+    if WARMTH in evidence:  # hot weather warms the bare canopy too, and an anchor knows better
+        bare, anchored = evidence[BARE.family].ratios, evidence[WARMTH].seen
+        bare[anchored, 1:] /= bare[anchored, :WET].max(axis=1, keepdims=True)
+        against = evidence[WARMTH].ratios
+        against[:, WET] *= np.where(against[:, THIRSTY].max(axis=1) > 1, c.WET_ANCHOR_SHARE, 1)
+    # Their own past cannot vouch for references that may have been dry all through it.
+    given_away = others[:, THIRSTY].max(axis=1) > c.CLEAR_ODDS
+    for each in evidence.values():
+        each.ratios[given_away, :WET] = each.ratios[given_away, :WET].clip(1)
+
+
+def _concluded(
+    morning: Morning,
+    levels: Filter,
+    evidence: Mapping[str, Evidence],
+    hot: Flags,
+    sign: list[Signal | None],
+) -> References:
+    memory = levels.memory
     # Other plants that are no cooler may be dry too, so they cannot end the fault.
     seen = np.any([each.seen for f, each in evidence.items() if f != OTHERS.family], axis=0)
     memory.recall("mornings")[:] = np.nan_to_num(memory.recall("mornings")) + seen
@@ -84,7 +101,6 @@ def watch_references(
     found = (levels.thirst > c.FLAG_ABOVE) | (run >= c.SUSPECT_MORNINGS)
     dry[:] = morning.has_references & (found | lasting)
     doubted[:] = morning.has_references & (suspect | wet | (dry == 1))
-    sign = strongest(evidence, support, np.ones(morning.groups))
     return References(wetness, wet, hot, dry == 1, doubted == 1, sign)
 
 
