@@ -75,14 +75,16 @@ def finding(signal: Signal, indices: Indices, seen: Observation, *, thirsty: boo
     """What this signal showed."""
     if signal.family == GROWTH:
         share = indices.growth_vs_reference
-        if share is not None and share > 0:
-            return f"it is growing at {share:.0%} of the references' rate"
-        return "it has stopped growing" if thirsty else "it is keeping up with the references"
+        if share is None:
+            return f"it is {'falling behind' if thirsty else 'keeping up with'} the references"
+        if share <= 0:
+            return "it has stopped growing"
+        return f"it is growing at {share:.0%} of the references' rate"
     if signal.family != WARMTH:
         return signal.phrase
     if not signal.anchor and (above := indices.above_reference_c) is not None:
         side = "warmer" if above >= 0 else "cooler"
-        return f"its leaves are {abs(above):.1f} °C {side} than the references'"
+        return f"its leaves are {abs(above):.1f} °C {side} than the references"
     if (signal is SURFACES or not signal.anchor) and indices.cwsi is not None:
         return f"its CWSI is {indices.cwsi:.2f}, where 0 is the wet surface and 1 the dry one"
     at = "" if seen.canopy_c is None else f", at {round(seen.canopy_c, 2):.1f} °C,"

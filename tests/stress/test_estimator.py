@@ -49,7 +49,7 @@ def test_thirst_is_flagged_graded_explained_and_cleared():
     assert worst.above_reference_c == pytest.approx(5.7, abs=1.8)
     assert (
         worst.reason
-        == f"its leaves are {worst.above_reference_c:.1f} °C warmer than the references'"
+        == f"its leaves are {worst.above_reference_c:.1f} °C warmer than the references"
     )
     assert run.of("D01")[13] == "none"
     assert [len(run.events(event)) for event in ("stressed", "recovered")] == [1, 1]

@@ -81,7 +81,7 @@ def estimate(
         trust=trust,
         thirst=levels.thirst,
         level=level,
-        leading=strongest(evidence, weights, 1.0 * (level != NONE)),
+        leading=strongest(evidence, weights, np.sqrt(c.CLEAR_ODDS) * (level != NONE)),
         has_reading=np.any([nobody, *(~np.isnan(r.value) for r in readings.values())], axis=0),
         seen=seen,
         visible=visible,
