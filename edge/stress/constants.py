@@ -2,7 +2,7 @@
 
 fitted     searched on the real trials; `python -m benchmarks.trials --fit` leaves each out in turn
 trials     set with all the real trials in view
-simulator  set on simulated benches with seeds below 100
+simulator  set on simulated benches with seeds below 200
 choice     a judgement that no data decided
 """
 
@@ -107,6 +107,7 @@ HOT_COOLING_C = 5.0  # °C below the floor or air, which proves that a hot leaf 
 WET_ANCHOR_SHARE = 0.6  # of wettings that chill the anchor more than the leaves; choice
 OTHERS_SPREAD_C = 0.3  # °C by which watered others may differ from the references; trials
 MOST_JUMP_ODDS = 30.0  # for wet references, against all other plants drying overnight; choice
+CURED_SHARE = 0.12  # of a thirst's warmth, which no watering gets below overnight; simulator
 OTHERS_QUANTILE = 0.25  # the coolest plants that are set against the references; choice
 FLOOR_NEIGHBOURS = 9  # looks nearest in time, whose floors are the bench's; simulator
 LEAST_FLOOR_NOISE_C = 0.4  # °C; simulator

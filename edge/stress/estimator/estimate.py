@@ -73,7 +73,8 @@ def estimate(
     seen = np.any([nobody, *(each.seen for each in evidence.values())], axis=0)
     visibility = {family: each.visibility for family, each in evidence.items()}
     visible = np.linalg.norm([nobody, *visibility.values()], axis=0) >= c.LEAST_VISIBILITY
-    level = _cut(trust, levels, seen, may_clear=visible & ~(trust.bars_none | awaits_warmth))
+    may_clear = visible & ~(trust.bars_none | awaits_warmth)
+    level = _cut(levels, trust, seen, _may_flag(levels, evidence, support), may_clear)
     _remember(state, level, seen, support.get(WARMTH, np.ones(morning.plants)))
     weights = {f: np.where(level == NONE, visibility[f], support[f]) for f in evidence}
     return Estimate(
@@ -129,7 +130,20 @@ def _hold_for_warmth(state: EstimatorState, evidence: Mapping[str, Evidence]) ->
     return held
 
 
-def _cut(trust: Trust, levels: Filter, seen: Flags, may_clear: Flags) -> Index:
+def _may_flag(
+    levels: Filter, evidence: Mapping[str, Evidence], support: Mapping[str, Values]
+) -> Flags:
+    """A new flag needs something that was seen today, and that the weather would not explain."""
+    shown: Flags = np.prod([np.ones_like(levels.thirst), *support.values()], axis=0) > 1
+    if warmth := evidence.get(WARMTH):
+        own_past = np.array([not signal.baseline_spread for signal in warmth.signals])[
+            warmth.chosen
+        ]
+        shown &= ~(own_past & warmth.seen) | (levels.beyond_mild > c.KEEP_FLAG_ABOVE)
+    return shown
+
+
+def _cut(levels: Filter, trust: Trust, seen: Flags, may_flag: Flags, may_clear: Flags) -> Index:
     chances, rows, references = levels.chances, np.arange(len(seen)), trust.references
     held = np.nan_to_num(levels.memory.recall("level")).astype(np.intp)
     likeliest = 1 + chances[:, 1:].argmax(axis=1)
@@ -137,7 +151,7 @@ def _cut(trust: Trust, levels: Filter, seen: Flags, may_clear: Flags) -> Index:
     # Against references that may be wet, any plant looks moderately thirsty.
     wetness = np.where(references.wet, 0, references.wetness)[trust.morning.group]
     sure = levels.thirst - wetness * (levels.thirst - chances[:, SEVERE]) > c.FLAG_ABOVE
-    flagged = seen & np.where(held > NONE, levels.thirst > c.KEEP_FLAG_ABOVE, sure)
+    flagged = seen & np.where(held > NONE, levels.thirst > c.KEEP_FLAG_ABOVE, sure & may_flag)
     # And on a wet bench, any plant looks recovered.
     cleared = may_clear & (levels.thirst + (held > NONE) * wetness < c.CLEAR_BELOW)
     return np.select([flagged & keeps, flagged, cleared], [held, likeliest, NONE], UNKNOWN)

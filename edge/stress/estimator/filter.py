@@ -57,6 +57,10 @@ class Filter:
     def thirst(self) -> Values:
         return np.asarray(self.chances[:, THIRSTY].sum(axis=1))
 
+    @property
+    def beyond_mild(self) -> Values:
+        return np.asarray(self.chances[:, MILD + 1 : WET].sum(axis=1))
+
     def baseline(self, signal: Signal) -> tuple[Values, Values]:
         """Its mean and variance, to be changed in place. NaN before the first reading."""
         both = self.memory.recall(_BASELINE + signal.name, 2, self.levels)

@@ -65,10 +65,10 @@ class Morning:
         weights = robust_weights(plant, apart, self.plants, self.sensitivity[seen], least)
         today = mean_by(plant, apart, self.plants, weights)
         noise = max(1.48 * float(np.nanmedian(abs(today))), c.LEAST_FLOOR_NOISE_C)
-        usual = self.state.plants.recall("floor")  # a patch seen yesterday is likely today
-        smooth(usual, today)
-        farthest = np.where(abs(usual) > abs(today), usual, today)
-        return np.where(abs(farthest) > c.ODD_FLOOR * noise, farthest, 0)
+        was_odd = self.state.plants.recall("odd floor")  # a patch seen yesterday is likely today
+        odd = abs(today) > c.ODD_FLOOR * noise / np.where(was_odd == 1, 2, 1)
+        was_odd[:] = np.where(np.isnan(today), was_odd, odd)
+        return np.where(odd, today, 0)
 
 
 def smooth(mean: Values, today: Values, weight: Values | float | None = None) -> None:

@@ -55,7 +55,8 @@ def watch_references(
 
     evidence = gather(levels, readings, {})
     _reconcile(evidence)
-    evidence[OTHERS.family].ratios[:, WET] = _overnight_jump(morning, coolest, count)
+    overnight = _overnight_jump(morning, coolest, count) * _overnight_cure(morning, above)
+    evidence[OTHERS.family].ratios[:, WET] = overnight
     support = weigh(levels, evidence)
     for signal, noise in noises.items():
         errors = levels.surprise(signal, readings[signal])
@@ -176,3 +177,15 @@ def _overnight_jump(morning: Morning, coolest: Reading, count: Values) -> Values
     together = np.minimum(count**2 / 4, c.MOST_JUMP_ODDS)  # a few may well dry out on one day
     against_thirst = together * np.exp(-short / (2 * c.FIRST_NOISE_C**2))
     return np.asarray(np.fmin(against_noise, against_thirst).clip(1) ** ~np.isnan(jump))
+
+
+def _overnight_cure(morning: Morning, above: AboveReferences) -> Values:
+    """The same, when plants that were far warmer than the references are suddenly as cool.
+
+    After a watering they stay warm for another day.
+    """
+    last = morning.state.plants.recall("last warmth")
+    were_hot = (morning.state.plants.recall("level") > NONE) & (last > -c.WET_LEAF_C)
+    left = mean_by(morning.group, above.value / last, morning.groups, 1.0 * were_hot)
+    last[:] = above.value
+    return np.where(left < c.CURED_SHARE, c.MOST_JUMP_ODDS, 1)
