@@ -186,6 +186,6 @@ def _overnight_cure(morning: Morning, above: AboveReferences) -> Values:
     """
     last = morning.state.plants.recall("last warmth")
     were_hot = (morning.state.plants.recall("level") > NONE) & (last > -c.WET_LEAF_C)
-    left = mean_by(morning.group, above.value / last, morning.groups, 1.0 * were_hot)
+    left = mean_by(morning.group, above.value / last, morning.groups, were_hot.astype(float))
     last[:] = above.value
     return np.where(left < c.CURED_SHARE, c.MOST_JUMP_ODDS, 1)
