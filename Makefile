@@ -7,7 +7,7 @@ PEERS := build/peers
 EDGE_TESTS := --ignore tests/training --ignore tests/test_manual.py
 
 .PHONY: demo test lint fuzz test-bookworm test-newest demo-bundle bench inputs scale daemon season delivery arm \
-	home-assistant test-installer schemas segmenter
+	trials estimator mishaps tables home-assistant test-installer schemas segmenter
 
 demo: $(VENV)/.edge
 	$(BIN)/edge-capture --dry-run --demo
@@ -19,6 +19,7 @@ lint: $(VENV)/.all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
 
 # The property tests again, on many new inputs.
 fuzz: $(VENV)/.all
@@ -43,7 +44,7 @@ scale: $(VENV)/.all
 season: $(VENV)/.all
 	unshare -rm $(BIN)/python -m benchmarks.season
 
-inputs daemon delivery arm: $(VENV)/.all
+inputs daemon delivery arm trials estimator mishaps tables: $(VENV)/.all
 	$(BIN)/python -m benchmarks.$@
 
 home-assistant: $(VENV)/.all

@@ -18,9 +18,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.frames import Capture, Photo, Thermal
-from edge.recordings.photos import read_photo
-from edge.scene import Alignment, Plant, Scene
+from edge.config.scene import Alignment, Plant, Scene
+from edge.core.frames import Capture, Photo, Thermal
+from edge.recordings.formats.photos import read_photo
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera, Optics, Pair
 from edge.simulator.design import Design

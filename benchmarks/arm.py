@@ -24,7 +24,7 @@ NEAR_TIE = 0.05  # of all the votes
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 DEMO = ["-c", "from edge.cli.capture import main; main()", "--dry-run", "--demo", "--json"]
 VERSIONS = (
-    "import cv2, numpy, platform, edge.interpreter as i; print(platform.machine(), 'numpy', "
+    "import cv2, numpy, platform, edge.vision.interpreter as i; print(platform.machine(), 'numpy', "
     "numpy.__version__, 'OpenCV', cv2.__version__, i.Interpreter.__module__.split('.')[0])"
 )
 

@@ -39,7 +39,7 @@ def draw_bench(folder, count, columns, size):
     """With no columns, a gantry finds the same plant at every station."""
     import numpy as np
 
-    from edge.scene import Plant
+    from edge.config.scene import Plant
     from edge.simulator.bench import Bench
     from edge.simulator.camera import Camera, Optics
     from edge.simulator.design import Design
@@ -142,21 +142,21 @@ def memory(folder, broker, count, columns, size):
 
 def round_seconds(folder, port, last_day):
     """The median CPU of the three days up to this one, all looks, and the report's part of it."""
-    from edge.chores import renew_report
-    from edge.config import Config
-    from edge.daemon import Daemon
-    from edge.hardware.settings import Simulated, SimulatedCamera
-    from edge.mqtt.settings import Mqtt
-    from edge.pipeline import Pipeline
-    from edge.scene import Plant
+    from edge.config.devices import Simulated, SimulatedCamera
+    from edge.config.mqtt import Mqtt
+    from edge.config.rig import Config
+    from edge.config.scene import Plant
+    from edge.core.allocator import tune_allocator
+    from edge.daemon.daemon import Daemon
+    from edge.daemon.refresh import refresh_report
+    from edge.pipeline.pipeline import Pipeline
     from edge.simulator.design import Design
     from edge.store.database import DATABASE_NAME
-    from edge.thrift import be_thrifty
     from tests.fast_clock import FastClock, PowerCut
     from tests.report.stored import stored_bench
 
     logging.disable()
-    be_thrifty()
+    tune_allocator()
     design, stored_days = Design(plants=PLANTS), max(last_day - LIVE_DAYS, 1)
     db = stored_bench(PLANTS, stored_days, folder / DATABASE_NAME)
     midnight = datetime.combine(design.start, datetime.min.time())
@@ -183,10 +183,13 @@ def round_seconds(folder, port, last_day):
 
     def timed_report(*arguments):
         start = time.process_time()
-        renew_report(*arguments)
+        refresh_report(*arguments)
         reports.append(time.process_time() - start)
 
-    with contextlib.suppress(PowerCut), mock.patch("edge.daemon.renew_report", timed_report):
+    with (
+        contextlib.suppress(PowerCut),
+        mock.patch("edge.daemon.daemon.refresh_report", timed_report),
+    ):
         Daemon(Pipeline(config, db), clock).run()
     return median(later - earlier for earlier, later in pairwise(spent)), median(reports[-3:])
 

@@ -17,16 +17,16 @@ from statistics import fmean
 
 import numpy as np
 
-from edge.frames import PlantFrames, Thermal
-from edge.observation import Observation
+from edge.config.scene import Scene
+from edge.core.frames import PlantFrames, Thermal
+from edge.core.observation import Observation
+from edge.core.verdict import Verdict
+from edge.pipeline.replay import observe_recording
 from edge.recordings.scan import scan
-from edge.replay import observe_recording
-from edge.scene import Scene
 from edge.simulator.recording import write_recording
-from edge.stress.bundle import Bundle
-from edge.stress.bundle_files import DEMO_BUNDLE, load_bundle
-from edge.verdict import Verdict
-from edge.vision.observe import Sighting
+from edge.stress.models.bundle import Bundle
+from edge.stress.models.bundle_files import DEMO_BUNDLE, load_bundle
+from edge.vision.observe import PlantLook
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 REAL = ["banana", "soybean-wilting", "masks/wheat", "masks/komatsuna", "masks/peanut", "pots-rgbt"]
@@ -89,7 +89,7 @@ def second_trial(folder: Path, models: Path) -> None:
     show("right from day 8 with no wet soil in view", dry_soil)
 
 
-def soil_hidden(sighting: Sighting) -> PlantFrames:
+def soil_hidden(sighting: PlantLook) -> PlantFrames:
     """Nothing off the leaves is cooler than they are."""
     frames = sighting.frames
     if frames.thermal is None:

@@ -19,21 +19,21 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 
-from edge.config import Config
-from edge.errors import NotDeliveredError
-from edge.frames import PlantFrames
+from edge.config.rig import Config
+from edge.core.errors import NotDeliveredError
+from edge.core.frames import PlantFrames
+from edge.core.verdict import LEVELS, Verdict
+from edge.mqtt.one_shot import deliver
 from edge.mqtt.publisher import Publisher
 from edge.mqtt.topics import Topics
-from edge.mqtt.visits import deliver
-from edge.pipeline import Pipeline
+from edge.pipeline.pipeline import Pipeline
 from edge.simulator.bench import Bench
 from edge.simulator.design import Design
 from edge.simulator.observations import observations
 from edge.store import history, outbox
 from edge.store.database import connect, transaction
-from edge.stress.vote import Ballot
-from edge.verdict import LEVELS, Verdict
-from edge.vision.observe import Sighting
+from edge.stress.models.vote import Ballot
+from edge.vision.observe import PlantLook
 from tests.broker import Broker, until
 
 PICTURE_BYTES = 8000
@@ -81,7 +81,7 @@ class Season:
             last = history.last_judged_day(db) or date.min
             for morning in mornings(self.plants, self.days):
                 if morning[0].day >= last:
-                    sightings = (Sighting(seen, PlantFrames()) for seen in morning)
+                    sightings = (PlantLook(seen, PlantFrames()) for seen in morning)
                     pipeline.keep("bench", [pipeline.prepare(each) for each in sightings])
                     pipeline.judge_all()
                     after_each_day()
@@ -151,7 +151,9 @@ def work(season, as_daemon, ready):
 def kills(folder, broker, count):
     """SIGKILL a rig until it gets through its season, then start on the next rig."""
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["edge.pipeline", "edge.mqtt.publisher", "tests.broker"])
+    processes.set_forkserver_preload(
+        ["edge.pipeline.pipeline", "edge.mqtt.publisher", "tests.broker"]
+    )
     chance, total = random.Random(0), Counter()
     while total["kills"] < count:
         number = total["seasons"]

@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from edge.payloads import Alert, State
+from edge.core.payloads import Alert, State
 from edge.stress.summary import summarise
 from tests.broker import Broker, free_port
 from tests.mqtt.samples import RIG, TOPICS, Rig, health

@@ -41,9 +41,9 @@ def write(
     import cv2
     import numpy as np
 
-    from edge.recordings.archive import describe
-    from edge.recordings.thermal_png import encode_thermal
-    from edge.scene import Alignment, Scene
+    from edge.config.scene import Alignment, Scene
+    from edge.recordings.archive.frames import describe
+    from edge.recordings.formats.thermal_png import encode_thermal
     from edge.simulator.bench import Bench
     from edge.simulator.camera import Camera, Optics
     from edge.simulator.design import Design

@@ -16,16 +16,16 @@ from collections import Counter
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from edge.config import Archive, Config, Schedule
-from edge.daemon import Daemon
-from edge.hardware.settings import Outage, Simulated, SimulatedCamera
+from edge.config.devices import Outage, Simulated, SimulatedCamera
+from edge.config.rig import Archive, Config, Schedule
+from edge.config.scene import Plant
+from edge.core.allocator import tune_allocator
+from edge.daemon.daemon import Daemon
+from edge.daemon.schedule import window
 from edge.hardware.simulated_bench import THIRSTY_EVERY
-from edge.pipeline import Pipeline
-from edge.scene import Plant
-from edge.schedule import window
-from edge.state_folder import StateFolder
+from edge.pipeline.pipeline import Pipeline
 from edge.store import history
-from edge.thrift import be_thrifty
+from edge.store.state_folder import StateFolder
 from tests.broker import Broker
 from tests.fast_clock import FastClock, PowerCut
 
@@ -194,7 +194,7 @@ def main():
     parser.add_argument("--looks", type=int, default=Schedule().looks)
     options = parser.parse_args()
     logging.disable()
-    be_thrifty()
+    tune_allocator()
     with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as held:
         disk = Path(scratch, "disk")
         disk.mkdir()

@@ -14,8 +14,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.frames import Mask, Pixels
-from edge.recordings.photos import read_photo
+from edge.core.frames import Mask, Pixels
+from edge.recordings.formats.photos import read_photo
 from edge.vision.segment import vegetation
 from training.segmenter.photos import labelled_photos
 from training.segmenter.render.benches import simulated_bench

@@ -9,7 +9,7 @@ from statistics import fmean
 import cv2
 from msgspec import structs
 
-from edge.observation import Observation
+from edge.core.observation import Observation
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera
 from edge.simulator.design import WATER, Design

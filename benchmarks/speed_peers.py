@@ -16,7 +16,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.interpreter import Interpreter
+from edge.vision.interpreter import Interpreter
 
 NETS = Path(__file__).with_name("peer_nets")
 SHAPES = {"rgb": (288, 384, 3), "thermal": (288, 3 * 384, 1)}

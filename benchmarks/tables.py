@@ -42,7 +42,7 @@ def dry_run(table, options):
     started, spent = (time.perf_counter(), time.process_time()), Counter()
     from edge.cli import folder_run
     from edge.cli.capture import capture
-    from edge.pipeline import Pipeline
+    from edge.pipeline.pipeline import Pipeline
 
     def timed(owner, name):
         function = getattr(owner, name)

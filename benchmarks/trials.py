@@ -18,8 +18,8 @@ from unittest import mock
 import numpy as np
 
 from benchmarks.estimator import DAYS, FIRST_SEED, watering
-from edge.recordings.measurements import opened_tables
-from edge.scene import Plant
+from edge.config.scene import Plant
+from edge.recordings.tables.reader import opened_tables
 from edge.simulator.bench import Bench
 from edge.simulator.design import Design
 from edge.simulator.observations import passes
@@ -36,7 +36,7 @@ GRID = {
     "CLEAR_BELOW": (0.08, constants.CLEAR_BELOW, 0.2),
     "ONSET": (0.02, constants.ONSET, 0.05),
     "MILD_WARMTH_C": (2.5, constants.MILD_WARMTH_C, 5.0),
-    "VIGOUR_SPREAD": (0.3, constants.VIGOUR_SPREAD, 0.9),
+    "VIGOUR_SD": (0.3, constants.VIGOUR_SD, 0.9),
 }
 # Per point of: dry and not flagged, dry and none, watered and flagged, watered and not none.
 COSTS = np.array([1, 8, 6, 0.5])

@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.scene import Alignment, Plant, Scene
+from edge.config.scene import Alignment, Plant, Scene
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera, Optics
 from edge.simulator.design import Design

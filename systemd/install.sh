@@ -47,7 +47,7 @@ build_release() {
 }
 
 check_release() {
-    "$release/bin/python" -I -c 'import cv2, edge.pipeline, edge.mqtt.publisher' ||
+    "$release/bin/python" -I -c 'import cv2, edge.pipeline.pipeline, edge.mqtt.publisher' ||
         fail "the new version does not start"
     if $python -I -c 'import picamera2' 2>/dev/null; then
         "$release/bin/python" -I -c 'import cv2, picamera2' ||

@@ -16,7 +16,7 @@ import pytest
 from paho.mqtt.client import Client, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 
-from edge.mqtt.settings import Mqtt
+from edge.config.mqtt import Mqtt
 from tests.needs import need
 
 HOST = "127.0.0.1"

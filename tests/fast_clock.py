@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from edge.clock import Clock
+from edge.daemon.clock import Clock
 
 
 class PowerCut(BaseException):

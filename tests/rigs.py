@@ -3,13 +3,13 @@
 import contextlib
 from datetime import date, datetime, timedelta
 
-from edge.config import Config, Schedule
-from edge.daemon import Daemon
-from edge.hardware.settings import Simulated, SimulatedCamera
-from edge.pipeline import Pipeline
-from edge.scene import Plant
-from edge.state_folder import StateFolder
+from edge.config.devices import Simulated, SimulatedCamera
+from edge.config.rig import Config, Schedule
+from edge.config.scene import Plant
+from edge.daemon.daemon import Daemon
+from edge.pipeline.pipeline import Pipeline
 from edge.store import history
+from edge.store.state_folder import StateFolder
 from tests.fast_clock import FastClock, PowerCut
 
 PLANTS = tuple(Plant(id=f"P{n}", reference=n < 3, at=(-100.0 * n - 10, -10.0)) for n in range(4))

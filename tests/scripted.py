@@ -3,14 +3,14 @@
 from datetime import date, datetime, timedelta
 from unittest import mock
 
-from edge.config import Alerts, Config
-from edge.observation import Observation
-from edge.pipeline import Pipeline
-from edge.scene import Plant
-from edge.state_folder import StateFolder
+from edge.config.rig import Alerts, Config
+from edge.config.scene import Plant
+from edge.core.observation import Observation
+from edge.core.verdict import BenchVerdicts, Verdict
+from edge.pipeline.pipeline import Pipeline
 from edge.store import evidence, history
 from edge.store.database import connect
-from edge.verdict import BenchVerdicts, Verdict
+from edge.store.state_folder import StateFolder
 
 START = date(2026, 9, 1)
 PLANTS = (Plant(id="A", group="basil"), Plant(id="B", group="basil"), Plant(id="C"))
@@ -31,7 +31,7 @@ def bench_verdicts(marks, dry=None):
 
 
 def judge_as(pipeline, day, marks, dry=None):
-    with mock.patch("edge.pipeline.verdicts_on", return_value=bench_verdicts(marks, dry)):
+    with mock.patch("edge.pipeline.pipeline.verdicts_on", return_value=bench_verdicts(marks, dry)):
         return pipeline.judge(day)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from edge.cli.capture import capture
 from edge.cli.rig import rig
-from edge.config_file import load_config
+from edge.config.loading import load_config
 from tests.commands import run
 from training.cli import train
 

@@ -13,7 +13,7 @@ from huggingface_hub import hf_hub_download
 from keras import layers
 from safetensors import safe_open
 
-from edge.errors import EdgeError
+from edge.core.errors import EdgeError
 
 Tensor = Any
 

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable
 
-from edge.errors import InputError
+from edge.core.errors import InputError
+from edge.core.verdict import LEVELS
 from edge.recordings.labels import class_order
-from edge.stress.manifest import MAX_CLASSES, Class
-from edge.verdict import LEVELS
+from edge.stress.models.manifest import MAX_CLASSES, Class
 
 
 def ordered_classes(names: Iterable[str], given: str | None = None) -> tuple[Class, ...]:

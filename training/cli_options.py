@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from edge.cli.running import config_option
+from edge.core.terminal import config_option
 
 if TYPE_CHECKING:
-    from edge.scene import Scene
+    from edge.config.scene import Scene
 
 FOLDER = click.Path(path_type=Path, file_okay=False)
 RECIPES = ("default", "banana", "chickpea")
@@ -33,8 +33,8 @@ def recording_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def given_scene(config_file: Path | None, pattern: str | None, thermal_unit: str | None) -> "Scene":
 
-    from edge.config_file import load_config
-    from edge.scene import Scene
+    from edge.config.loading import load_config
+    from edge.config.scene import Scene
 
     scene = load_config(config_file) if config_file else Scene()
     return scene.read_with(pattern, thermal_unit)

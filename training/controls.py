@@ -10,9 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from edge.frames import PlantFrames
-from edge.stress.cues import measure
-from edge.stress.familiar import photo_traits
+from edge.core.frames import PlantFrames
+from edge.stress.models.out_of_distribution import photo_traits
+from edge.stress.models.tabular_features import measure
 from training.dataset import Dataset, Sample
 from training.evaluation.metrics import share
 from training.evaluation.results import Control

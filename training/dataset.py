@@ -11,9 +11,9 @@ from pathlib import Path
 
 import msgspec
 
-from edge.frames import PlantFrames
-from edge.observation import Observation
-from edge.stress.manifest import Class
+from edge.core.frames import PlantFrames
+from edge.core.observation import Observation
+from edge.stress.models.manifest import Class
 from training.frame_files import load_frames
 
 Morning = tuple[int, str, date]  # a recording, a group of plants in it, and a day

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from tensorflow.lite.python import schema_py_generated as schema
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
-from edge.errors import EdgeError
-from edge.interpreter import hushed
+from edge.core.errors import EdgeError
+from edge.vision.interpreter import suppress_stderr
 
 # The newest version of each built-in operator that tflite-runtime 2.14.0 accepts, found by
 # offering that package a model with every operator at every version.
@@ -109,5 +109,5 @@ def _converter(model: Any, shapes: Sequence[tuple[int, ...]]) -> Any:
 @contextlib.contextmanager
 def _quiet() -> Iterator[None]:
     """The converter's C++ writes notes straight to the terminal. Its errors are raised."""
-    with hushed(), warnings.catch_warnings(action="ignore"):
+    with suppress_stderr(), warnings.catch_warnings(action="ignore"):
         yield

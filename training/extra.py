@@ -4,7 +4,7 @@ import importlib
 import os
 from importlib.util import find_spec
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 
 _PACKAGES = ("tensorflow", "keras", "sklearn", "matplotlib")
 
@@ -21,7 +21,7 @@ def need_train_extra() -> None:
 
 def load_tensorflow() -> None:
     """Its first lines on standard error ignore every log level."""
-    from edge.interpreter import hushed
+    from edge.vision.interpreter import suppress_stderr
 
-    with hushed():
+    with suppress_stderr():
         importlib.import_module("tensorflow")

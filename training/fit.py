@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from edge.cli.running import note
-from edge.stress.bundle import Bundle
-from edge.stress.manifest import MANIFEST_NAME
+from edge.core.terminal import note
+from edge.stress.models.bundle import Bundle
+from edge.stress.models.manifest import MANIFEST_NAME
 from training import gates
 from training.controls import run_controls
 from training.dataset import Dataset

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from edge.frames import PlantFrames, Thermal
+from edge.core.frames import PlantFrames, Thermal
 
 
 def save_frames(path: Path, frames: PlantFrames) -> None:

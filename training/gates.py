@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.trial import LUCK
+from edge.setup.trial import ALPHA
 from training.controls import PRE_TREATMENT
 from training.evaluation.judging import Guesses
 from training.evaluation.metrics import UNKNOWN, Z_95, confusion, macro_sensitivity, share
@@ -21,11 +21,11 @@ def chance_gate(guesses: Guesses, classes: int) -> Gate:
     truth = [sample.label for sample in guesses]
     accuracy = macro_sensitivity(confusion(truth, list(guesses.values()), classes))
     chance, luck = 1 / len(set(truth)), _luck(guesses)
-    passed = accuracy > chance and luck <= LUCK
+    passed = accuracy > chance and luck <= ALPHA
     detail = (
         f"balanced accuracy is {accuracy:.0%} where chance is {chance:.0%}; luck would rank the "
         f"{len({sample.unit for sample in guesses})} test plants or groups so well "
-        f"{luck:.1%} of the time, and {LUCK:.1%} is allowed"
+        f"{luck:.1%} of the time, and {ALPHA:.1%} is allowed"
     )
     cure = "Check the labels, then try more plants, more days or treatments further apart"
     return _gate("chance", passed, detail, cure)

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from edge.cli.running import note
-from edge.errors import InputError
-from edge.scene import Scene
+from edge.config.scene import Scene
+from edge.core.errors import InputError
+from edge.core.terminal import note
+from edge.setup.trial import FEWEST_PER_CLASS
 from edge.simulator.recording import TRUTH
-from edge.stress.manifest import Class
-from edge.trial import FEWEST_PER_CLASS
+from edge.stress.models.manifest import Class
 from training.classes import ordered_classes
 from training.dataset import Dataset, Sample
 from training.observing import observe_cached

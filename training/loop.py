@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.cli.running import note, progress
+from edge.core.terminal import note, progress
 from edge.recordings.files import replacing
 
 Batch = tuple[Any, NDArray[Any]]  # the network's inputs, and its targets

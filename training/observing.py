@@ -6,12 +6,12 @@ from pathlib import Path
 import msgspec
 
 from edge import __version__
-from edge.cli.running import note, progress
-from edge.observation import Observation
+from edge.core.observation import Observation
+from edge.core.terminal import note, progress
+from edge.pipeline.replay import observe_recording
 from edge.recordings.files import write_atomically
 from edge.recordings.shots import Recording, Shot
-from edge.replay import observe_recording
-from edge.vision.observe import Seen
+from edge.vision.observe import ViewAnalysis
 from training.frame_files import save_frames
 
 _Index = list[tuple[int, Observation, str]]  # the shot's number, and the name of its frames' file
@@ -33,7 +33,7 @@ def observe_cached(recording: Recording, cache: Path) -> list[tuple[Shot, Observ
 def _observe(recording: Recording, folder: Path) -> _Index:
     numbers = {shot: number for number, shot in enumerate(recording.shots)}
 
-    def keep(shot: Shot, seen: Seen) -> _Index:
+    def keep(shot: Shot, seen: ViewAnalysis) -> _Index:
         rows = []
         for place, sighting in enumerate(seen.sightings):
             name = f"{numbers[shot]}-{place}.npz"

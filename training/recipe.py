@@ -10,11 +10,11 @@ from typing import Literal, TypeVar
 import msgspec
 
 from edge import __version__
-from edge.errors import InputError
-from edge.stress.bundle import Bundle
-from edge.stress.manifest import Manifest, Model, Provenance
+from edge.core.errors import InputError
+from edge.stress.models.bundle import Bundle
+from edge.stress.models.manifest import Manifest, Model, Provenance
 from training.dataset import Dataset, Sample
-from training.familiarity import learn_familiar
+from training.out_of_distribution import fit_out_of_distribution
 
 T = TypeVar("T")
 
@@ -61,7 +61,9 @@ def train_bundles(job: Job) -> tuple[Bundle, Bundle]:
         classes=job.dataset.classes,
         models=trained.models,
         vote=trained.vote,
-        familiar=learn_familiar(used, {"rgb", *(model.camera for model in trained.models)}),
+        familiar=fit_out_of_distribution(
+            used, {"rgb", *(model.camera for model in trained.models)}
+        ),
         sha256={},
         provenance=Provenance(
             recipe=job.recipe,

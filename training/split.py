@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.errors import InputError
-from edge.trial import TEST_SHARE
+from edge.core.errors import InputError
+from edge.setup.trial import TEST_SHARE
 from training.dataset import Sample
 
 VALIDATION_SHARE = 0.15

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge.cli.running import note
-from edge.config_file import recording_scene
-from edge.errors import InputError
+from edge.config.loading import recording_scene
+from edge.config.roster import Roster
+from edge.config.scene import Scene
+from edge.core.errors import InputError
+from edge.core.terminal import note
+from edge.core.words import some
 from edge.recordings.labels import LABELS_NAME, Label, Labels, read_labels
 from edge.recordings.scan import scan
 from edge.recordings.shots import Recording, Shot
-from edge.roster import Roster
-from edge.scene import Scene
-from edge.trial import FEWEST_PER_CLASS
-from edge.words import some
+from edge.setup.trial import FEWEST_PER_CLASS
 
 
 @dataclass(frozen=True)

@@ -9,23 +9,23 @@ from msgspec.structs import replace
 
 from edge.cli.capture import Options
 from edge.cli.results import NO_BROKER, check_references, finish, open_pipeline
-from edge.cli.running import note, progress
-from edge.clock import Clock, ClockGuard
-from edge.config import Config
-from edge.config_file import find_config
-from edge.daemon import Daemon
-from edge.errors import EdgeError, InputError
-from edge.faults import Faults
+from edge.config.loading import find_config
+from edge.config.rig import Config
+from edge.core.allocator import tune_allocator
+from edge.core.errors import EdgeError, InputError
+from edge.core.terminal import note, progress
+from edge.daemon.clock import Clock, ClockGuard
+from edge.daemon.daemon import Daemon
+from edge.daemon.disk_space import DiskSpace
+from edge.daemon.faults import Faults
+from edge.daemon.rounds import Round
 from edge.hardware.devices import Devices
 from edge.hardware.layout import check_devices
-from edge.pipeline import Pipeline
-from edge.rounds import Round
-from edge.state_folder import StateFolder, with_stored_alignment
-from edge.storage import Storage
+from edge.pipeline.pipeline import Pipeline
 from edge.store import outbox
 from edge.store.database import transaction
-from edge.stress.bundle_files import bundle_folder, load_bundle
-from edge.thrift import be_thrifty
+from edge.store.state_folder import StateFolder, with_stored_alignment
+from edge.stress.models.bundle_files import bundle_folder, load_bundle
 
 
 def run_cameras(options: Options) -> None:
@@ -33,7 +33,7 @@ def run_cameras(options: Options) -> None:
     check_devices(config)
     check_references(options, [plant.id for plant in config.plants])
     config = with_stored_alignment(config)
-    be_thrifty()
+    tune_allocator()
     one_round = options.once or options.dry_run
     # An exit, so that the devices and the broker are closed. Only the daemon is meant to end so.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1 if one_round else 0))
@@ -70,10 +70,10 @@ def _one_round(options: Options, config: Config) -> None:
         if not options.dry_run and (objection := guard.objection(patient=False)):
             raise EdgeError(f"no round was taken, as {objection}")
         faults = Faults(pipeline, clock)
-        storage = None if options.dry_run else Storage(config, pipeline.db, faults)
+        storage = None if options.dry_run else DiskSpace(config, pipeline.db, faults)
         if storage:
             storage.make_room(clock.now().date())
-        with Devices(config, clock.now) as devices:
+        with Devices(config, state.path, clock.now) as devices:
             now = Round(pipeline, devices, clock, faults, storage)
             with progress("Capturing", len(now.views)) as step:
                 now.visit(now.views, step=step)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from edge import __version__
-from edge.cli.running import config_option, run
+from edge.core.terminal import config_option, run
 
 _PATH = click.Path(path_type=Path)
 

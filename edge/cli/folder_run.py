@@ -9,24 +9,24 @@ from msgspec.structs import replace
 
 from edge.cli.capture import Options
 from edge.cli.results import check_references, finish, open_pipeline
-from edge.cli.running import note, progress
-from edge.cli.text import harmless, print_skipped, say
-from edge.config import DEFAULT_RIG, Config
-from edge.config_file import load_config, recording_scene
-from edge.errors import InputError
-from edge.intake import take_in
-from edge.mask_files import plan_masks
-from edge.recordings.kinds import TABLE_SUFFIXES
-from edge.recordings.measurements import opened_tables
+from edge.cli.text import print_skipped, print_wrapped, printable_text
+from edge.config.loading import load_config, recording_scene
+from edge.config.rig import DEFAULT_RIG, Config
+from edge.config.roster import Roster
+from edge.config.scene import Plant
+from edge.core.errors import InputError
+from edge.core.terminal import note, progress
+from edge.core.words import some
+from edge.pipeline.folders import ingest_recording
+from edge.pipeline.mask_files import plan_masks
+from edge.pipeline.tables import days_to_judge, ingest_tables, list_plants
+from edge.recordings.archive.watered import WATERED_NAME
+from edge.recordings.formats.kinds import TABLE_SUFFIXES
 from edge.recordings.scan import scan
 from edge.recordings.shots import Recording
-from edge.recordings.table_columns import HEADER_HELP
-from edge.recordings.watered import WATERED_NAME
-from edge.roster import Roster
-from edge.scene import Plant
+from edge.recordings.tables.columns import HEADER_HELP
+from edge.recordings.tables.reader import opened_tables
 from edge.store import history
-from edge.table_intake import days_to_judge, list_plants, take_in_tables
-from edge.words import some
 
 
 def run_folders(options: Options) -> None:
@@ -54,7 +54,7 @@ def _run(options: Options) -> None:
             raise _nothing_found(options, recordings)
         _tell([*(text for each in recordings for text in each.notes)])
         for text in tables.notes:
-            note(harmless(text))
+            note(printable_text(text))
         masks = plan_masks(recordings, options.masks) if options.masks else {}
 
         described = {plant.id: plant for plant in config.plants}
@@ -69,8 +69,8 @@ def _run(options: Options) -> None:
             shots = sum(len(each.shots) for each in recordings)
             with progress("Measuring", shots + len(tables.days)) as step:
                 for recording in recordings:
-                    take_in(pipeline, recording, masks, step)
-                said = take_in_tables(pipeline, tables, step)
+                    ingest_recording(pipeline, recording, masks, step)
+                said = ingest_tables(pipeline, tables, step)
             _tell(said)
             unjudged = days_to_judge(pipeline, tables)
             with progress("Judging  ", len(unjudged)) as step:
@@ -89,7 +89,7 @@ def _events_file(folders: Sequence[Path]) -> Path | None:
 
 def _tell(notes: Sequence[str]) -> None:
     for text in dict.fromkeys(notes):
-        say(text, err=True)
+        print_wrapped(text, err=True)
 
 
 def _found_plants(recordings: Sequence[Recording]) -> dict[str, Plant]:

@@ -11,21 +11,21 @@ import msgspec
 from msgspec.structs import replace
 
 from edge.cli.capture import Options
-from edge.cli.running import note
 from edge.cli.table import print_bench
 from edge.cli.text import print_skipped
-from edge.config import Config
-from edge.errors import InputError
-from edge.models_folder import rig_bundle
+from edge.config.rig import Config
+from edge.core.errors import InputError
+from edge.core.terminal import note
+from edge.core.words import some
 from edge.mqtt.topics import Topics
-from edge.pipeline import Pipeline, day_messages
-from edge.state_folder import StateFolder
+from edge.pipeline.models_folder import rig_bundle
+from edge.pipeline.pipeline import Pipeline, day_messages
 from edge.store import history, table_looks
 from edge.store.database import connect
+from edge.store.state_folder import StateFolder
 from edge.stress.bench import DayResult
-from edge.stress.bundle import Bundle
-from edge.stress.bundle_files import bundle_folder, load_bundle
-from edge.words import some
+from edge.stress.models.bundle import Bundle
+from edge.stress.models.bundle_files import bundle_folder, load_bundle
 
 NO_VERDICT = "For a verdict, name well-watered plants (--reference ID,ID) or add --models DIR."
 NO_REFERENCES = "For a verdict, name well-watered plants: --reference ID,ID or a reference column."
@@ -77,7 +77,7 @@ def finish(options: Options, pipeline: Pipeline, days: Iterable[date]) -> None:
         _print(options, pipeline, days)
     finally:
         if config.mqtt:
-            from edge.mqtt.visits import deliver
+            from edge.mqtt.one_shot import deliver
 
             deliver(StateFolder(config).database, config.rig, config.mqtt)
             note(f"Delivered to {config.mqtt.address}, under {Topics(config.rig).root}")

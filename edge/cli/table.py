@@ -6,13 +6,13 @@ from datetime import date, timedelta
 
 import click
 
-from edge.cli.text import harmless, say
-from edge.payloads import State
+from edge.cli.text import print_wrapped, printable_text
+from edge.core.payloads import State
+from edge.core.verdict import Stress
+from edge.core.words import counted
 from edge.report.means import day_means, short_number
 from edge.store import history
 from edge.stress.summary import worst_first
-from edge.verdict import Stress
-from edge.words import counted
 
 STRIP_DAYS = 10
 NAME_WIDTH = 20
@@ -51,7 +51,7 @@ def print_bench(db: sqlite3.Connection) -> None:
 
     summary = history.summary_on(db, last)
     for problem in summary.problems if summary else ():
-        say(problem)
+        print_wrapped(problem)
         click.echo()
 
     width = min(NAME_WIDTH, max(6, *(len(state.plant) + state.reference for state in states)))
@@ -62,7 +62,7 @@ def print_bench(db: sqlite3.Connection) -> None:
         figures = [cells[index].rjust(len(name)) for name, cells in columns.items()]
         click.echo(" ".join((_verdict(state, width), *figures, _strip(db, state, days[0]))))
     key = "Days, newest last: . none  1 mild  2 moderate  3 severe  ? unknown"
-    say(key + ("  * reference" if any(s.reference for s in states) else ""))
+    print_wrapped(key + ("  * reference" if any(s.reference for s in states) else ""))
 
     reasons: dict[str, list[str]] = {}
     for state in states:
@@ -74,7 +74,7 @@ def print_bench(db: sqlite3.Connection) -> None:
         click.secho("\nWhy", bold=True)
     for reason, names in reasons.items():
         who = "All" if len(names) == len(states) > 3 else ", ".join(names)
-        say(f"{who}: {reason}", indent="  ")
+        print_wrapped(f"{who}: {reason}", indent="  ")
 
     thirsty = sum(bool(state.needs_water) for state in states)
     waiting = sum(bool(state.stressed) for state in states) - thirsty
@@ -119,7 +119,7 @@ def _columns(db: sqlite3.Connection, states: Sequence[State]) -> dict[str, list[
 
 
 def _verdict(state: State, width: int) -> str:
-    name = harmless(state.plant) + "*" * state.reference
+    name = printable_text(state.plant) + "*" * state.reference
     if len(name) > width:  # cameras number their files at the end
         name = f"{name[: width - 12]}..{name[-10:]}"
     cells: Sequence[str] = (

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 
 import click
 
-from edge.words import counted
+from edge.core.words import counted
 
 WIDTH = 80
 FILES_PER_REASON = 20
 
 
-def say(text: str, indent: str = "", *, err: bool = False) -> None:
+def print_wrapped(text: str, indent: str = "", *, err: bool = False) -> None:
     wrapped = textwrap.fill(
-        harmless(text),
+        printable_text(text),
         WIDTH,
         initial_indent=indent,
         subsequent_indent=indent * 2,
@@ -31,16 +31,16 @@ def print_skipped(skipped: Iterable[tuple[str, str]], *, every_file: bool, err: 
             f"Not used: {counted(sum(map(len, files.values())), 'file')}", bold=True, err=err
         )
     for reason, names in files.items():
-        say(f"{reason}:", indent="  ", err=err)
+        print_wrapped(f"{reason}:", indent="  ", err=err)
         shown = names if every_file else names[:FILES_PER_REASON]
         for name in shown:
-            click.echo(f"    {harmless(name)}", err=err)
+            click.echo(f"    {printable_text(name)}", err=err)
         if len(shown) < len(names):
             click.echo(f"    and {len(names) - len(shown)} more (--verbose lists them)", err=err)
     if files:
         click.echo(err=err)
 
 
-def harmless(text: str) -> str:
+def printable_text(text: str) -> str:
     """A file name must not be able to drive the terminal."""
     return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)

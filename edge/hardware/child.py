@@ -11,10 +11,10 @@ import time
 from pathlib import Path
 from typing import Any
 
+from edge.config.devices import RealCamera
 from edge.hardware import child_main
 from edge.hardware.child_main import CLOSE_SECONDS
 from edge.hardware.device import DeviceError, Reading, Tick, hung
-from edge.hardware.settings import RealCamera
 
 
 class ChildCamera:

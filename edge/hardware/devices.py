@@ -4,19 +4,19 @@ import contextlib
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Any, Self
 
-from edge.config import Config
-from edge.hardware.air import AirSensor
+from edge.config.devices import Grbl, RealCamera, RealThermal, Simulated
+from edge.config.rig import Config
+from edge.config.scene import Plant
+from edge.hardware.air.i2c import AirSensor
 from edge.hardware.child import ChildCamera
 from edge.hardware.device import DeviceError, Gantry, Sensor, Tick
 from edge.hardware.exposure import Exposure
-from edge.hardware.grbl import GrblGantry
-from edge.hardware.settings import Grbl, RealCamera, RealThermal, Simulated
+from edge.hardware.gantry.grbl import GrblGantry
 from edge.hardware.simulated import SimulatedRig
 from edge.hardware.supervisor import Supervisor
-from edge.scene import Plant
-from edge.state_folder import StateFolder
 
 NAMES = {
     "camera": "the camera",
@@ -29,18 +29,20 @@ NAMES = {
 class Devices:
     """Keep one for a whole morning: it remembers warmth, pauses after faults, and alarms.
 
-    `tick` is called about once a second during every wait. `sleep` is for a fast clock.
+    `folder` holds what a camera has calibrated. `tick` is called about once a second during every
+    wait. `sleep` is for a fast clock.
     """
 
     def __init__(
         self,
         config: Config,
+        folder: Path,
         now: Callable[[], datetime],
         *,
         tick: Tick = lambda: None,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
-        self._config, self._now = config, now
+        self._config, self._folder, self._now = config, folder, now
         self._tick, self._sleep = tick, sleep
         self._simulated = SimulatedRig(config, now, self._wait)
         self._sensors = {
@@ -144,7 +146,7 @@ class Devices:
         if isinstance(settings, Simulated):
             return lambda: self._simulated.open(role)
         if isinstance(settings, RealCamera):
-            return lambda: ChildCamera(settings, StateFolder(self._config).path, self._tick)
+            return lambda: ChildCamera(settings, self._folder, self._tick)
         return lambda: AirSensor(settings)
 
     def _open_gantry(self) -> Gantry:

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from edge.hardware.device import Sensor
-from edge.hardware.settings import (
+from edge.config.devices import (
     Y16,
     Lepton,
     P2Pro,
@@ -14,28 +13,29 @@ from edge.hardware.settings import (
     ThermApp,
     Webcam,
 )
+from edge.hardware.device import Sensor
 
 
 def open_camera(settings: RealCamera, state_dir: Path) -> Sensor[Any]:
     match settings:
         case PiCamera():
-            from edge.hardware.picamera import PiCameraDriver
+            from edge.hardware.cameras.picamera import PiCameraDriver
 
             return PiCameraDriver(settings)
         case Webcam():
-            from edge.hardware.webcam import WebcamDriver
+            from edge.hardware.cameras.webcam import WebcamDriver
 
             return WebcamDriver(settings)
         case ThermApp():
-            from edge.hardware.thermapp.camera import ThermAppDriver
+            from edge.hardware.thermal.thermapp.camera import ThermAppDriver
 
             return ThermAppDriver(settings, state_dir)
         case Lepton() | P2Pro() | Y16():
-            from edge.hardware.uvc_thermal import UvcThermalDriver
+            from edge.hardware.thermal.uvc import UvcThermalDriver
 
             return UvcThermalDriver(settings)
         case SerialThermal():
-            from edge.hardware.serial_thermal import SerialThermalDriver
+            from edge.hardware.thermal.serial_thermal import SerialThermalDriver
 
             return SerialThermalDriver(settings)
     raise TypeError(f"no driver for {settings.type}")

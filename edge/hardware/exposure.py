@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from edge.errors import InputError
-from edge.frames import Air, Capture, Thermal
-from edge.recordings.archive import as_archived
-from edge.recordings.photos import decode_photo
+from edge.core.errors import InputError
+from edge.core.frames import Air, Capture, Thermal
+from edge.recordings.archive.frames import as_archived
+from edge.recordings.formats.photos import decode_photo
 
 
 @dataclass(frozen=True)

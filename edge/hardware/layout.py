@@ -1,8 +1,8 @@
 """Whether the config says enough to tell which plants are under the cameras."""
 
-from edge.config import Config
-from edge.errors import InputError
-from edge.hardware.settings import Grbl, RealCamera, SimulatedCamera
+from edge.config.devices import Grbl, RealCamera, SimulatedCamera
+from edge.config.rig import Config
+from edge.core.errors import InputError
 
 
 def check_cameras(config: Config) -> None:

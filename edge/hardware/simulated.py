@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import cv2
 
-from edge.config import Config
-from edge.frames import Floats, Pixels, Thermal
+from edge.config.devices import RealCamera, Simulated
+from edge.config.rig import Config
+from edge.config.scene import Plant
+from edge.core.frames import Floats, Pixels, Thermal
 from edge.hardware.device import JPEG_QUALITY, DeviceError, Position, Reading, hung
-from edge.hardware.settings import RealCamera, Simulated
-from edge.scene import Plant
 
 if TYPE_CHECKING:
     from edge.hardware.simulated_bench import ConfiguredBench
@@ -54,7 +54,7 @@ class SimulatedRig:
                 raise hung(HANG_SECONDS)
 
     def _sense(self, role: str) -> object:
-        from edge.hardware.simulated_bench import ConfiguredBench  # a real rig never loads it
+        from edge.hardware.simulated_bench import ConfiguredBench
 
         if not (self._bench and self._bench.today == self._taken.date()):
             self._bench = ConfiguredBench(self._config, self._taken.date())

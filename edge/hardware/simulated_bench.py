@@ -5,10 +5,10 @@ from datetime import date, datetime
 
 import numpy as np
 
-from edge.config import Config
-from edge.frames import Air, Floats, Pixels
-from edge.hardware.settings import SimulatedCamera
-from edge.scene import WHOLE, Alignment, Plant
+from edge.config.devices import SimulatedCamera
+from edge.config.rig import Config
+from edge.config.scene import WHOLE, Alignment, Plant
+from edge.core.frames import Air, Floats, Pixels
 from edge.simulator.bench import ROUND_START, Bench, Moment
 from edge.simulator.camera import POT_PITCH, Camera, Optics
 from edge.simulator.design import Design

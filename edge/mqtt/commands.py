@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 
 MAX_BYTES = 4096
 EXAMPLES = '{"command": "capture"} or {"command": "watered", "plant": "A01"}'

@@ -6,10 +6,10 @@ import ssl
 import time
 from collections.abc import Iterator
 
-from edge.errors import NotDeliveredError
+from edge.config.mqtt import Mqtt
+from edge.core.errors import NotDeliveredError
+from edge.core.message import Message
 from edge.mqtt.link import HungUpError, Link
-from edge.mqtt.settings import Mqtt
-from edge.mqtt.topics import Message
 
 BAD_LOGIN = ("Not authorized", "Bad user name or password")
 

@@ -4,8 +4,8 @@ import os
 import ssl
 from pathlib import Path
 
-from edge.errors import NotDeliveredError
-from edge.mqtt.settings import PASSWORD_VARIABLE, Mqtt
+from edge.config.mqtt import PASSWORD_VARIABLE, Mqtt
+from edge.core.errors import NotDeliveredError
 
 
 def password(settings: Mqtt) -> str | None:

@@ -6,10 +6,11 @@ from typing import Any
 
 import msgspec
 
-from edge.mqtt.settings import Mqtt
-from edge.mqtt.topics import Message, Topics, escape
+from edge.config.mqtt import Mqtt
+from edge.core.message import Message
+from edge.core.verdict import LEVELS
+from edge.mqtt.topics import Topics, escape
 from edge.store import outbox
-from edge.verdict import LEVELS
 
 Entity = dict[str, Any]
 

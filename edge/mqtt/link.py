@@ -20,10 +20,10 @@ from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
-from edge.errors import NotDeliveredError
+from edge.config.mqtt import Mqtt
+from edge.core.errors import NotDeliveredError
+from edge.core.message import Message
 from edge.mqtt import credentials
-from edge.mqtt.settings import Mqtt
-from edge.mqtt.topics import Message
 
 KEEPALIVE_S = 60
 WINDOW = 20

@@ -7,10 +7,11 @@ from collections.abc import Callable
 
 import msgspec
 
+from edge.core.message import Message
 from edge.mqtt import sending
 from edge.mqtt.commands import Command, answer
 from edge.mqtt.link import Link
-from edge.mqtt.topics import Message, Topics
+from edge.mqtt.topics import Topics
 from edge.store import outbox
 from edge.store.database import transaction
 

@@ -11,14 +11,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
-from edge.errors import NotDeliveredError
+from edge.config.mqtt import Mqtt
+from edge.core.errors import NotDeliveredError
 from edge.mqtt.commands import Command
 from edge.mqtt.connecting import connected
 from edge.mqtt.link import HungUpError
+from edge.mqtt.outbox_sender import OutboxSender
 from edge.mqtt.presence import Presence
 from edge.mqtt.sending import HUNG_UP, describe_refusal
-from edge.mqtt.settings import Mqtt
-from edge.mqtt.sweep import Sweep
 from edge.mqtt.topics import Topics
 from edge.store import outbox
 from edge.store.database import connect
@@ -121,7 +121,7 @@ class Publisher:
         return self._sweep.refusal if self._sweep.refusal and outbox.waiting(db) else None
 
     def _start_sweep(self) -> None:
-        self._sweep = Sweep(self._path, self._rig, self._settings, PATIENCE_S)
+        self._sweep = OutboxSender(self._path, self._rig, self._settings, PATIENCE_S)
         self._retry_at = time.monotonic() + RETRY_REFUSED_S
 
     def _hush(self) -> None:

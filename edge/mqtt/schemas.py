@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
+from edge.core.payloads import Alert, Health, State, Summary
 from edge.mqtt.commands import Answer, Command
-from edge.payloads import Alert, Health, State, Summary
 
 
 def schemas() -> dict[str, str]:

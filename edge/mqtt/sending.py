@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from edge.core.message import Message
 from edge.mqtt.link import Link
-from edge.mqtt.topics import Message
 
 ECHO_WAIT_S = 2.0
 SHORT_WAIT_S = 0.2

@@ -5,17 +5,8 @@ import re
 
 import msgspec
 
-from edge.payloads import Alert, Health, State, Summary
-
-
-class Message(msgspec.Struct, frozen=True):
-    topic: str
-    payload: bytes
-    retain: bool = True
-    day: datetime.date | None = None  # a retained topic never goes back to an earlier day
-    plant: str | None = None  # whose removal clears the topic
-    once: str | None = None  # an id that is queued only once, ever
-    newest_only: bool = False  # replaces whatever is still waiting for its topic
+from edge.core.message import Message
+from edge.core.payloads import Alert, Health, State, Summary
 
 
 def escape(text: str, unsafe: str, mark: str) -> str:

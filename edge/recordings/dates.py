@@ -41,7 +41,7 @@ _TIME_AFTER_DATE = re.compile(rf"(?:[-_T ]|, | at |_-_| - )?{_TIME}", re.IGNOREC
 _TIME_ALONE = re.compile(rf"(?<![a-z\d]){_TIME}", re.IGNORECASE | re.ASCII)
 
 
-class Written(NamedTuple):
+class ParsedDate(NamedTuple):
     """A date's readings. They are equal where its form leaves no doubt."""
 
     day_first: date | None
@@ -55,7 +55,7 @@ class Written(NamedTuple):
         return self.day_first or self.month_first
 
 
-def shown_order(dates: Iterable[Written]) -> Order | None:
+def shown_order(dates: Iterable[ParsedDate]) -> Order | None:
     """The order that dates written together prove, as 20/09 does for 03/09."""
     orders: set[Order] = set()
     for written in dates:
@@ -64,7 +64,7 @@ def shown_order(dates: Iterable[Written]) -> Order | None:
     return orders.pop() if len(orders) == 1 else None
 
 
-def take_date(text: str, short_years: bool = False) -> tuple[Written | None, time | None, str]:
+def take_date(text: str, short_years: bool = False) -> tuple[ParsedDate | None, time | None, str]:
     """The first date in the text, the time that follows it, and the text without both."""
     for form in [*_FORMS, _SHORT_FORM] if short_years else _FORMS:
         for match in form.finditer(text):
@@ -76,10 +76,10 @@ def take_date(text: str, short_years: bool = False) -> tuple[Written | None, tim
     return None, None, text
 
 
-def doubtful_date(name: str) -> Written | None:
+def doubtful_date(name: str) -> ParsedDate | None:
     """In a file's name, three pairs of digits may be a date in any order, or a time."""
     written = take_date(name, short_years=True)[0]
-    return written and Written(None, None, written.text)
+    return written and ParsedDate(None, None, written.text)
 
 
 def take_time(text: str) -> tuple[time | None, str]:
@@ -96,19 +96,19 @@ def valid_date(year: int, month: int, day: int) -> date | None:
         return None
 
 
-def _written(match: re.Match[str]) -> Written | None:
+def _written(match: re.Match[str]) -> ParsedDate | None:
     parts = match.groupdict()
     year = int(parts["year"])
     if "a" in parts:
         a, b = int(parts["a"]), int(parts["b"])
         day_first, month_first = valid_date(year, b, a), valid_date(year, a, b)
         if year < 100 and parts["s"] == "-" and valid_date(a, b, year):
-            return Written(None, None, match[0])  # 26-09-20 may begin with its year, too
+            return ParsedDate(None, None, match[0])  # 26-09-20 may begin with its year, too
     else:
         name = parts.get("name", "")[:3].lower()
         month = [m[:3] for m in MONTHS].index(name) + 1 if name else int(parts["month"])
         day_first = month_first = valid_date(year, month, int(parts["day"]))
-    return Written(day_first, month_first, match[0]) if day_first or month_first else None
+    return ParsedDate(day_first, month_first, match[0]) if day_first or month_first else None
 
 
 def _clock(match: re.Match[str]) -> time | None:

@@ -7,10 +7,10 @@ from datetime import date, time
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.errors import InputError
+from edge.config.scene import Plant
+from edge.core.errors import InputError
 from edge.recordings.dates import take_time
 from edge.recordings.spreadsheet import Row, find_header, read_dates, read_rows
-from edge.scene import Plant
 
 _COLUMNS = {
     "date": ("day",),

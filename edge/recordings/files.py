@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 
 MEGABYTE = 1_000_000
 PARTIAL_SUFFIX = ".partial"

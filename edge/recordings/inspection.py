@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.errors import InputError
-from edge.recordings.photos import read_photo
+from edge.config.scene import Scene
+from edge.core.errors import InputError
+from edge.recordings.formats.photos import read_photo
+from edge.recordings.formats.temperatures import read_thermal
 from edge.recordings.scan import scan
-from edge.recordings.temperatures import read_thermal
-from edge.scene import Scene
 
 
 def inspect_file(path: Path, scene: Scene) -> dict[str, object]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from edge.errors import InputError
+from edge.core.errors import InputError
+from edge.core.verdict import LEVELS
 from edge.recordings.shots import Shot
 from edge.recordings.spreadsheet import Row, read_dates, read_rows
-from edge.verdict import LEVELS
 
 LABELS_NAME = "labels.csv"
 _KNOWN_ORDERS = (("A", "B", "C", "D"), LEVELS)

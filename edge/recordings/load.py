@@ -1,12 +1,12 @@
 """Reading a shot's files. A bad file costs only its own frame."""
 
-from edge.errors import InputError
-from edge.frames import Capture
-from edge.recordings.photos import read_photo
+from edge.config.scene import Alignment, Scene
+from edge.core.errors import InputError
+from edge.core.frames import Capture
+from edge.recordings.archive.sidecar import LookContext, read_sidecar
+from edge.recordings.formats.photos import read_photo
+from edge.recordings.formats.temperatures import read_thermal
 from edge.recordings.shots import Shot
-from edge.recordings.sidecar import Circumstances, read_sidecar
-from edge.recordings.temperatures import read_thermal
-from edge.scene import Alignment, Scene
 
 
 def load_shot(shot: Shot, scene: Scene, long_side: int) -> Capture:
@@ -22,7 +22,7 @@ def load_shot(shot: Shot, scene: Scene, long_side: int) -> Capture:
         except InputError as error:
             photo_problem = f"the photo cannot be used: {error}"
     sidecar = read_sidecar(shot.sidecar) if shot.sidecar else None
-    air, look = (sidecar.air, sidecar.look) if sidecar else (None, Circumstances())
+    air, look = (sidecar.air, sidecar.look) if sidecar else (None, LookContext())
     photo_problem = photo_problem if shot.photo else look.photo_problem
     thermal_problem = thermal_problem if shot.thermal else look.thermal_problem
     return Capture(shot.view, shot.taken, photo, thermal, air, photo_problem, thermal_problem)

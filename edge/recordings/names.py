@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import time
 from typing import Literal
 
-from edge.recordings.dates import Written, doubtful_date, take_date, take_time
+from edge.recordings.dates import ParsedDate, doubtful_date, take_date, take_time
 
 Camera = Literal["photo", "thermal"]
 
@@ -48,7 +48,7 @@ _SORTING_FOLDER = re.compile(
 class Name:
     twin: str  # the path without its camera words: equal for the two files of one shot
     camera: Camera | None = None
-    day: Written | None = None
+    day: ParsedDate | None = None
     clock: time | None = None
     plant: str | None = None  # None where the path names none
     plant_if_dated: str | None = None  # a folder that may be a plant's, or only an album
@@ -59,7 +59,7 @@ class Name:
 class _Folders:
     twin: str
     camera: Camera | None
-    day: Written | None
+    day: ParsedDate | None
     clock: time | None
     place: str  # those that are neither dates nor cameras
     nearest: str | None  # the last of them that is no class either
@@ -151,7 +151,7 @@ def _take_camera(stem: str) -> tuple[Camera | None, str]:
     return None, stem
 
 
-def _is_a_view(start: str, day: Written | None) -> bool:
+def _is_a_view(start: str, day: ParsedDate | None) -> bool:
     """Whether the start of a name like ours is the plant alone, and not IMG or A05_20260920."""
     if day is None or _LOOKS_LIKE_ID.fullmatch(start):
         return bool(_LOOKS_LIKE_ID.fullmatch(start))

@@ -10,7 +10,7 @@ from operator import attrgetter
 from pathlib import Path, PurePath
 
 from edge.recordings.files import printable
-from edge.recordings.kinds import Kind
+from edge.recordings.formats.kinds import Kind
 from edge.recordings.names import Name
 from edge.recordings.shots import DatedBy, Shot
 

@@ -3,8 +3,8 @@
 import re
 from datetime import datetime, time
 
-from edge.errors import InputError
-from edge.recordings.dates import MONTHS, Written, valid_date
+from edge.core.errors import InputError
+from edge.recordings.dates import MONTHS, ParsedDate, valid_date
 from edge.recordings.names import CAMERA_WORDS, Name
 
 MAX_FREE_PARTS = 5  # each one multiplies the ways to try a name
@@ -114,7 +114,7 @@ class Pattern:
         return InputError(f"--pattern {self._text[:120]!r} cannot be used: {why}")
 
 
-def _day(fields: dict[str, str], saved: datetime | None) -> Written:
+def _day(fields: dict[str, str], saved: datetime | None) -> ParsedDate:
     name = fields["month"][:3].lower()
     month = _MONTH_NAMES.index(name) + 1 if name in _MONTH_NAMES else int(name)
     if saved:
@@ -124,4 +124,4 @@ def _day(fields: dict[str, str], saved: datetime | None) -> Written:
         day = valid_date(int(fields.get("year") or fields["yy"]), month, int(fields["day"]))
     if day is None:
         raise InputError("read by --pattern, its date does not exist")
-    return Written(day, day, day.isoformat())
+    return ParsedDate(day, day, day.isoformat())

@@ -8,19 +8,19 @@ from dataclasses import replace
 from datetime import datetime, time
 from pathlib import Path
 
-from edge.errors import InputError
-from edge.recordings import kinds
+from edge.config.scene import BENCH_VIEW, Scene
+from edge.core.errors import InputError
+from edge.recordings.archive.measured_looks import LOOKS_ENDING
+from edge.recordings.archive.sidecar import SIDECAR_ENDING, sidecar_of
 from edge.recordings.dates import Order, shown_order
 from edge.recordings.files import unreadable
-from edge.recordings.measured_looks import LOOKS_ENDING
+from edge.recordings.formats import kinds
+from edge.recordings.formats.units import parse_unit
 from edge.recordings.names import OUR_NAME, Name, read_name
 from edge.recordings.pairing import Frame, make_shots
 from edge.recordings.pattern import Pattern
 from edge.recordings.shots import DatedBy, Recording, Shot, Skipped
-from edge.recordings.sidecar import SIDECAR_ENDING, sidecar_of
-from edge.recordings.units import parse_unit
 from edge.recordings.walk import walk
-from edge.scene import BENCH_VIEW, Scene
 
 Listing = Iterable[tuple[str, list[str]]]  # each folder, and its files
 

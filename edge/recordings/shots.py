@@ -5,8 +5,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from edge.recordings.sidecar import sidecar_of
-from edge.scene import Scene
+from edge.config.scene import Scene
+from edge.recordings.archive.sidecar import sidecar_of
 
 DatedBy = Literal["name", "exif", "file time"]
 

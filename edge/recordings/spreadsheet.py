@@ -11,8 +11,8 @@ from datetime import date, time
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from edge.errors import InputError
-from edge.recordings.dates import Written, shown_order, take_date
+from edge.core.errors import InputError
+from edge.recordings.dates import ParsedDate, shown_order, take_date
 from edge.recordings.files import MEGABYTE, open_limited
 
 MAX_FILE_MB = 50
@@ -163,7 +163,7 @@ def _plain(heading: str) -> str:
     return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
 
 
-def bad_date(text: str, written: Written | None) -> str:
+def bad_date(text: str, written: ParsedDate | None) -> str:
     doubt = "can be read more than one way" if written else "is not a date"
     return f"{text[:40]!r} {doubt}; write it year first, as in 2026-09-20"
 

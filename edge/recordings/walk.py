@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from edge.recordings.shots import Skipped
 
 MAX_FILES = 1_000_000

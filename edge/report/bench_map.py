@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 import cv2
 import numpy as np
 
-from edge.frames import Pixels
-from edge.payloads import State
+from edge.config.scene import Plant
+from edge.core.frames import Pixels
+from edge.core.payloads import State
 from edge.report.layout import in_name_order, places
 from edge.report.palette import LOOKS
 from edge.report.words import headline, long_date, tile_name
-from edge.scene import Plant
 
 MIN_WIDTH, MAX_SIDE = 720, 2000
 MARGIN, HEADING, LEGEND = 24, 100, 64

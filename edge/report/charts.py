@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from edge.core.verdict import Stress
 from edge.report.means import short_number
-from edge.verdict import Stress
 
 WIDTH, LEFT, RIGHT, TOP, BOTTOM = 340, 36, 334, 8, 104
 MAX_DOTS = 31

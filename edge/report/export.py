@@ -12,13 +12,14 @@ from typing import TextIO
 
 from msgspec.json import encode
 
-from edge.observation import Observation
-from edge.payloads import State
+from edge.config.scene import Plant
+from edge.core.observation import Observation
+from edge.core.payloads import State
+from edge.core.watering import CommandedWatering
+from edge.recordings.archive.watered import WATERED_NAME, read_watered
 from edge.recordings.events import Event, Events
 from edge.recordings.files import replacing
-from edge.recordings.table_columns import cells_of
-from edge.recordings.watered import WATERED_NAME, Commanded, read_watered
-from edge.scene import Plant
+from edge.recordings.tables.columns import cells_of
 from edge.store import history
 
 # Columns are only ever added, at the end.
@@ -63,7 +64,9 @@ def _write(stream: TextIO, rows: Iterable[Row]) -> None:
         writer.writerow({column: _cell(value) for column, value in row.items()})
 
 
-def _rows(db: sqlite3.Connection, events: Events, archived: Iterable[Commanded]) -> Iterator[Row]:
+def _rows(
+    db: sqlite3.Connection, events: Events, archived: Iterable[CommandedWatering]
+) -> Iterator[Row]:
     """A logged event has a row even on a day when the rig did not see its plant."""
     plants, judged, waterings = history.plants(db), history.judged_days(db), history.waterings(db)
     for who, at, _ in archived:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from edge.scene import WHOLE, Plant
+from edge.config.scene import WHOLE, Plant
 
 Cell = tuple[int, int]  # row and column, from the top left
 

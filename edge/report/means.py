@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from statistics import fmean
 
-from edge.observation import Observation
+from edge.core.observation import Observation
 
 
 def day_means(looks: Iterable[Observation], field: str) -> dict[date, float]:

@@ -13,18 +13,18 @@ from urllib.parse import quote
 
 import jinja2
 
-from edge.errors import InputError
-from edge.payloads import Health, State
+from edge.config.scene import Plant
+from edge.core.errors import InputError
+from edge.core.payloads import Health, State
+from edge.core.words import counted, some
 from edge.recordings.events import Events
 from edge.recordings.files import replacing
 from edge.report import charts, layout, pictures, words
 from edge.report.means import short_number
 from edge.report.palette import LOOKS
 from edge.report.plant_view import CHART_DAYS, PLANTS_IN_FULL, PlantViews
-from edge.scene import Plant
-from edge.store import history, notes
+from edge.store import history, key_value
 from edge.stress.summary import URGENCY
-from edge.words import counted, some
 
 MAX_CAUSES, FILES_PER_CAUSE = 50, 200
 
@@ -66,7 +66,7 @@ def write_report(db: sqlite3.Connection, rig: str, path: Path, events_file: Path
 def _contents(db: sqlite3.Connection, events_file: Path | None) -> dict[str, Any]:
     plants, states = history.plants(db), sorted(history.latest_states(db), key=_urgency)
     day = max((state.date for state in states), default=None)
-    health = notes.HEALTH.get(db)
+    health = key_value.HEALTH.get(db)
     events, warnings = _events(events_file, plants)
     unknown: dict[tuple[str, str | None], list[str]] = {}
     for state in states:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from edge.verdict import Stress
+from edge.core.verdict import Stress
 
 
 class Look(NamedTuple):

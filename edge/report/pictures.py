@@ -7,9 +7,9 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from edge.frames import Pixels
+from edge.core.frames import Pixels
 from edge.report.thumbnails import PHOTO_SIDE, ThermalCrop, to_jpeg
-from edge.vision.masks import quantiles, resized
+from edge.vision.masks import approximate_quantiles, resized
 from edge.vision.overlay import false_colour, outlined
 
 SMALL_SIDE = 96
@@ -45,7 +45,9 @@ def _address(jpeg: bytes) -> str:
 
 def shared_scale(crops: Iterable[ThermalCrop]) -> Scale | None:
     """Whole degrees that hold nearly all of every frame, so that one colour is one temperature."""
-    ranges = [quantiles(c.thermal.values, 0.01, 0.97) for c in crops if c.thermal.celsius]
+    ranges = [
+        approximate_quantiles(c.thermal.values, 0.01, 0.97) for c in crops if c.thermal.celsius
+    ]
     if not ranges:
         return None
     lows, highs = np.transpose(ranges)

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from edge.observation import Observation
-from edge.payloads import State
+from edge.config.scene import Plant
+from edge.core.observation import Observation
+from edge.core.payloads import State
+from edge.core.verdict import Stress
 from edge.recordings.events import Event, Events
 from edge.report import charts, pictures
 from edge.report.charts import Chart, Days, Series
 from edge.report.means import day_means
 from edge.report.thumbnails import ThermalCrop, unpack_thermal
-from edge.scene import Plant
 from edge.store import history
-from edge.verdict import Stress
 
 # Pictures are most of the page, so on a large bench the most urgent plants get the most.
 PLANTS_IN_FULL, PLANTS_WITH_PICTURES = 125, 500

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edge.frames import Floats, Mask, Pixels, PlantFrames, Thermal
-from edge.vision.masks import as_bytes, quantiles
+from edge.core.frames import Floats, Mask, Pixels, PlantFrames, Thermal
+from edge.vision.masks import approximate_quantiles, as_bytes
 from edge.vision.overlay import photo_thumbnail, thumbnail
 
 PHOTO_SIDE = 224
@@ -44,7 +44,7 @@ def to_jpeg(pixels: Pixels, quality: int, most_bytes: int) -> bytes:
 
 
 def _pack_thermal(thermal: Thermal, mask: Mask | None) -> bytes:
-    low, high = quantiles(thermal.values, 0.002, 0.998)
+    low, high = approximate_quantiles(thermal.values, 0.002, 0.998)
     levels = np.clip((thermal.values - low) * (255 / max(high - low, 1e-6)) + 0.5, 0, 255)
     grey = thumbnail(levels.astype(np.uint8), mask, THERMAL_SIDE)
     leaf = np.zeros_like(grey) if mask is None else thumbnail(as_bytes(mask), mask, THERMAL_SIDE)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
-from edge.payloads import State
-from edge.words import counted
+from edge.core.payloads import State
+from edge.core.words import counted
 
 
 def headline(states: Sequence[State]) -> str:

@@ -3,15 +3,15 @@
 import contextlib
 from collections.abc import Sequence
 
-from edge.config import Config
-from edge.errors import EdgeError, InputError
+from edge.config.devices import ThermApp
+from edge.config.rig import Config
+from edge.config.scene import Plant
+from edge.core.errors import EdgeError, InputError
 from edge.hardware.child import ChildCamera
 from edge.hardware.device import DeviceError
 from edge.hardware.devices import NAMES
-from edge.hardware.settings import ThermApp
-from edge.scene import Plant
-from edge.setup.looking import look, own_devices
-from edge.state_folder import StateFolder
+from edge.setup.snapshot import look, own_devices
+from edge.store.state_folder import StateFolder
 from edge.vision.calibrate import CALIBRATION_SIDE, Calibration, calibrate
 
 PAIRS = 3

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from edge.config import Config
-from edge.errors import EdgeError
+from edge.config.rig import Config
+from edge.config.scene import Plant
+from edge.core.errors import EdgeError
 from edge.hardware.device import DeviceError
 from edge.hardware.devices import NAMES, Devices
-from edge.scene import Plant
 from edge.setup.findings import Finding
-from edge.setup.looking import UNNAMED, Look, look, own_devices
-from edge.state_folder import with_stored_alignment
+from edge.setup.snapshot import UNNAMED, Look, look, own_devices
+from edge.store.state_folder import with_stored_alignment
 
 
 def check_hardware(config: Config, move_to: Plant | None) -> Iterator[Finding]:

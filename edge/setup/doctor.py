@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from edge.config import Config
+from edge.config.rig import Config
 from edge.setup.findings import Finding
 from edge.setup.host_checks import check_disk, check_libraries, check_power
 
@@ -15,8 +15,8 @@ def examine(config: Config, move_to: str | None) -> Iterator[Finding]:
 
     from edge.setup import rig_checks
     from edge.setup.device_checks import check_hardware
-    from edge.setup.looking import find_plants
-    from edge.state_folder import StateFolder
+    from edge.setup.snapshot import find_plants
+    from edge.store.state_folder import StateFolder
 
     station = find_plants(config, [move_to])[0] if move_to else None
     yield (disk := check_disk(config, StateFolder(config).path))

@@ -10,7 +10,7 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
-from edge.config import Config
+from edge.config.rig import Config
 from edge.setup.findings import Finding
 
 _TRY_LIBRARIES = (

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge.config import Config
-from edge.errors import EdgeError, InputError
-from edge.hardware.settings import PiCamera, Webcam
-from edge.mqtt.settings import Mqtt
-from edge.scene import Grid, Plant, Region
+from edge.config.devices import PiCamera, Webcam
+from edge.config.mqtt import Mqtt
+from edge.config.rig import Config
+from edge.config.scene import Grid, Plant, Region
+from edge.core.errors import EdgeError, InputError
 from edge.setup import pots
 from edge.setup.template import config_text
 from edge.vision.pots import find_pots

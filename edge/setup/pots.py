@@ -7,13 +7,13 @@ from pathlib import Path
 
 import cv2
 
-from edge.config import Config
-from edge.errors import EdgeError
-from edge.frames import Pixels
-from edge.recordings.photos import decode_photo, read_photo
-from edge.scene import Plant, Region
-from edge.setup.looking import own_devices
+from edge.config.rig import Config
+from edge.config.scene import Plant, Region
+from edge.core.errors import EdgeError
+from edge.core.frames import Pixels
+from edge.recordings.formats.photos import decode_photo, read_photo
 from edge.setup.preview import with_regions
+from edge.setup.snapshot import own_devices
 
 PHOTO_SIDE = 1600
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from edge.frames import Pixels
-from edge.observation import Observation
-from edge.scene import Plant, Region, Surfaces
-from edge.setup.looking import Look
+from edge.config.scene import Plant, Region, Surfaces
+from edge.core.frames import Pixels
+from edge.core.observation import Observation
+from edge.setup.snapshot import Look
 from edge.vision.masks import JUDGED, resized
 from edge.vision.overlay import CYAN, YELLOW, Bgr, false_colour, outlined
 from edge.vision.placement import Placement

@@ -4,16 +4,16 @@ import contextlib
 from collections import Counter
 from collections.abc import Iterator
 
-from edge.clock import Clock, kernel_synchronised
-from edge.config import Config
-from edge.errors import EdgeError
+from edge.config.rig import Config
+from edge.core.errors import EdgeError
+from edge.core.words import counted
+from edge.daemon.clock import Clock, kernel_synchronised
 from edge.hardware.layout import check_devices
-from edge.models_folder import rig_bundle
-from edge.mqtt import visits
+from edge.mqtt import one_shot
+from edge.pipeline.models_folder import rig_bundle
 from edge.setup.findings import Finding
-from edge.state_folder import StateFolder
 from edge.store import history
-from edge.words import counted
+from edge.store.state_folder import StateFolder
 
 ADVISED_REFERENCES = 3
 
@@ -72,7 +72,7 @@ def check_broker(config: Config) -> Finding:
         cure = "to get alerts, add `mqtt: {host: ...}`"
         return Finding("broker", "warning", "none is named, so nothing is sent", cure)
     try:
-        return Finding("broker", "ok", visits.check_broker(config.rig, config.mqtt))
+        return Finding("broker", "ok", one_shot.check_broker(config.rig, config.mqtt))
     except EdgeError as error:
         return _fault("broker", error)
 

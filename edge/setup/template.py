@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 
-from edge.mqtt.settings import Mqtt
-from edge.scene import Plant
+from edge.config.mqtt import Mqtt
+from edge.config.scene import Plant
 
 _HEAD = """\
 # An edge-capture rig. docs/config.md and docs/devices.md list every key.

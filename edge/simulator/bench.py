@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from edge.frames import Air
+from edge.core.frames import Air
 from edge.simulator import calibration as cal
 from edge.simulator import mishaps
 from edge.simulator.design import Design
@@ -54,11 +54,9 @@ class Bench:
         # The plants in the order in which they stand along the racks.
         self.placed = [self.ids[n] for n in random.permutation(design.plants)]
         self.place = {plant: n for n, plant in enumerate(self.placed)}
-        self._place_air_c = (
-            cal.PLACE_AIR_SPREAD_C * design.scatter(random, design.plants)
-        ).tolist()
+        self._place_air_c = (cal.PLACE_AIR_SD_C * design.scatter(random, design.plants)).tolist()
         self._place_floor_c = (
-            cal.PLACE_FLOOR_SPREAD_C * design.scatter(random, design.plants)
+            cal.PLACE_FLOOR_SD_C * design.scatter(random, design.plants)
         ).tolist()
         self._morning = lru_cache(4)(self._make_morning)
         self.leaves = lru_cache(4)(self.physiology.leaves)
@@ -121,8 +119,8 @@ class Bench:
         return _Morning(
             weather=morning_weather(self.design, day),
             seconds=(turns * min(SECONDS_PER_PLANT, ROUND_MINUTES * 60 // count)).tolist(),
-            gust_c=(cal.GUST_SPREAD_C * self.design.scatter(random, count)).tolist(),
-            damp_c=(cal.DAILY_FLOOR_SPREAD_C * self.design.scatter(random, count)).tolist(),
+            gust_c=(cal.GUST_SD_C * self.design.scatter(random, count)).tolist(),
+            damp_c=(cal.DAILY_FLOOR_SD_C * self.design.scatter(random, count)).tolist(),
         )
 
 

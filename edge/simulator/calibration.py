@@ -21,27 +21,27 @@ LEAF_FOLDING = 0.12  # a thirsty banana leaf folds along its midrib and looks na
 HUNGER_RATE = 0.12  # the fertiliser comes with the water, and leaves pale over a week or so
 
 # Per plant, for life.
-DRIPPER_SPREAD = 0.03  # share of the water that it should deliver
-PLANT_CWSI_SPREAD = 0.02  # they are clones
-PLACE_AIR_SPREAD_C = 0.3  # a warm corner: leaves and floor alike
-PLACE_FLOOR_SPREAD_C = 0.25  # the floor alone: shade, colour, damp
-VIGOUR_SPREAD = 0.05
-SIZE_SPREAD = 0.05
+DRIPPER_SD = 0.03  # share of the water that it should deliver
+PLANT_CWSI_SD = 0.02  # they are clones
+PLACE_AIR_SD_C = 0.3  # a warm corner: leaves and floor alike
+PLACE_FLOOR_SD_C = 0.25  # the floor alone: shade, colour, damp
+VIGOUR_SD = 0.05
+SIZE_SD = 0.05
 
 # Per plant and day.
-DAILY_CWSI_SPREAD = 0.03
-DAILY_FLOOR_SPREAD_C = 0.35  # splashes and run-off
+DAILY_CWSI_SD = 0.03
+DAILY_FLOOR_SD_C = 0.35  # splashes and run-off
 
 # Per frame, the leaves alone.
-GUST_SPREAD_C = 0.25
+GUST_SD_C = 0.25
 
 # Per frame, the outline alone: the lens is focused once, and the leaves sway.
 BLUR_PIXELS = 1.2
-BLUR_SPREAD = 0.13  # share of the blur
+BLUR_SD = 0.13  # share of the blur
 
 # Through the morning, shared by all that is in the frame.
 WARMING_C_PER_HOUR = 1.0
-CLOUD_SPREAD = 0.2  # share of the sunshine
+CLOUD_SD = 0.2  # share of the sunshine
 CLOUD_MINUTES = 8.0
 SUN_ON_LEAF_C = 2.5
 SUN_ON_FLOOR_C = 3.0
@@ -51,10 +51,10 @@ OFFSET_MINUTES = 12.0
 
 # Per day, shared by the whole bench.
 AIR_C = 36.5
-AIR_SPREAD_C = 1.3
+AIR_SD_C = 1.3
 HUMIDITY_PERCENT = 45.0
-HUMIDITY_SPREAD = 4.0
-DAILY_OFFSET_SPREAD_C = 1.0
+HUMIDITY_SD = 4.0
+DAILY_OFFSET_SD_C = 1.0
 
 # Per pixel.
 PIXEL_NOISE_C = 0.12

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edge.frames import Capture, Floats, Photo, Pixels, Thermal
-from edge.scene import BENCH_VIEW, Alignment, Grid, Plant, Region, Surfaces
+from edge.config.scene import BENCH_VIEW, Alignment, Grid, Plant, Region, Surfaces
+from edge.core.frames import Capture, Floats, Photo, Pixels, Thermal
 from edge.simulator.bench import Bench, Moment
 from edge.simulator.painting import Size, paint_photo, paint_thermal, through_thermal_camera
 from edge.simulator.props import surface_sprite
-from edge.simulator.sprites import Bytes, Matrix, Thing, placement
+from edge.simulator.sprites import Bytes, Matrix, SceneObject, placement
 from edge.simulator.staging import floor_under, neighbours, plant_at, pot_at
 from edge.vision.masks import JUDGED, OTHER
 
@@ -109,7 +109,7 @@ class Camera:
         self,
         view: str,
         moments: list[Moment],
-        things: list[Thing],
+        things: list[SceneObject],
         pose: Matrix,
         view_width: float,
         alignment: Alignment | None,
@@ -157,7 +157,7 @@ class Camera:
         centred = placement(-(columns - 1) / 2, -(rows - 1) / 2)
         return placement(x, y, alignment.degrees, scale, scale) @ centred
 
-    def _surfaces(self, moment: Moment, thermal_to_bench: Matrix) -> list[Thing]:
+    def _surfaces(self, moment: Moment, thermal_to_bench: Matrix) -> list[SceneObject]:
         """Each cloth is half as large again as the region that reads it."""
         sprite, (columns, rows) = surface_sprite(), self.optics.thermal_size
         cloths = (WET_REGION, moment.wet_c, 0.6), (DRY_REGION, moment.dry_c, 1.1)
@@ -166,5 +166,5 @@ class Camera:
             corner = (left - wide / 4) * columns, (top - tall / 4) * rows
             stretch = 1.5 * wide * columns / sprite.width, 1.5 * tall * rows / sprite.height
             to_bench = thermal_to_bench @ placement(*corner, 0, *stretch)
-            things.append(Thing(sprite, to_bench, celsius, (shade, shade, shade)))
+            things.append(SceneObject(sprite, to_bench, celsius, (shade, shade, shade)))
         return things

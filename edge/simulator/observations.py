@@ -5,7 +5,7 @@ from statistics import median
 import numpy as np
 from msgspec.structs import replace
 
-from edge.observation import Observation
+from edge.core.observation import Observation
 from edge.simulator.bench import Bench, Moment
 from edge.simulator.weather import ROUND_MINUTES
 

@@ -7,9 +7,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from edge.frames import Floats, Pixels
+from edge.core.frames import Floats, Pixels
 from edge.simulator import calibration as cal
-from edge.simulator.sprites import HEAT_STEPS, Bytes, Matrix, Thing, project, sharpest_level
+from edge.simulator.sprites import HEAT_STEPS, Bytes, Matrix, SceneObject, project, sharpest_level
 
 Size = tuple[int, int]  # width, height
 CORNER_WARMTH_C = 0.3  # the camera's own heat shows towards the corners
@@ -17,7 +17,11 @@ NOISE_MARGIN = 64
 
 
 def paint_photo(
-    floor: Thing, things: Sequence[Thing], camera: Matrix, size: Size, light: Sequence[float]
+    floor: SceneObject,
+    things: Sequence[SceneObject],
+    camera: Matrix,
+    size: Size,
+    light: Sequence[float],
 ) -> tuple[Pixels, Bytes]:
     canvas = _backdrop(floor.sprite.colours, camera @ floor.to_bench, size)
     labels = np.zeros(size[::-1], np.uint8)
@@ -32,7 +36,7 @@ def paint_photo(
 
 
 def paint_thermal(
-    floor: Thing, things: Sequence[Thing], camera: Matrix, size: Size
+    floor: SceneObject, things: Sequence[SceneObject], camera: Matrix, size: Size
 ) -> tuple[Floats, Bytes]:
     """The true temperatures, as a perfect camera would see them."""
     backdrop = _backdrop(floor.sprite.heats, camera @ floor.to_bench, size, cv2.INTER_NEAREST)
@@ -51,7 +55,7 @@ def through_thermal_camera(true: Floats, offset_c: float, random: np.random.Gene
     height, width = true.shape
     corners, noise = _sensor(width, height)
     top, left = random.integers(NOISE_MARGIN, size=2)
-    blur = cal.BLUR_PIXELS * random.lognormal(0, cal.BLUR_SPREAD)
+    blur = cal.BLUR_PIXELS * random.lognormal(0, cal.BLUR_SD)
     frame = np.asarray(cv2.GaussianBlur(true, (9, 9), blur), np.float32)
     frame += corners
     frame += noise[top : top + height, left : left + width]
@@ -75,7 +79,7 @@ def _backdrop(
     return cv2.warpAffine(picture, matrix, size, flags=interpolation, borderMode=cv2.BORDER_REFLECT)
 
 
-def _celsius(patch: Any, thing: Thing) -> Floats:
+def _celsius(patch: Any, thing: SceneObject) -> Floats:
     return np.asarray(patch[..., 0] / np.float32(HEAT_STEPS) + np.float32(thing.celsius))
 
 

@@ -40,7 +40,7 @@ class Physiology:
         most_leaves = 8 + design.days // 2
         leaf_noise = design.random("leaves").normal(size=(most_leaves, 3, count)).transpose(1, 2, 0)
         full_length = LONGEST_LEAF / (1 + 2.2 * np.exp(-0.46 * np.arange(most_leaves)))
-        own_size = 0.94 + cal.SIZE_SPREAD * size[:, None] + 0.04 * leaf_noise[0]
+        own_size = 0.94 + cal.SIZE_SD * size[:, None] + 0.04 * leaf_noise[0]
         self._length = np.minimum(full_length * own_size, LONGEST_LEAF)
         self._breadth = 0.56 + 0.025 * leaf_noise[1]
         self._twist = 9 * leaf_noise[2]
@@ -50,12 +50,12 @@ class Physiology:
         self.deficit, self.hunger, self.stage, self.cwsi = np.zeros((4, design.days, count))
         for day in range(design.days):
             # Normal watering leaves some to drain, so a weak dripper matters only under rationing.
-            supply = self.water[day] * (1 + cal.DRIPPER_SPREAD * dripper * (self.water[day] < 1))
+            supply = self.water[day] * (1 + cal.DRIPPER_SD * dripper * (self.water[day] < 1))
             gap = np.clip(1 - supply, 0, 1) - deficit
             deficit = deficit + gap * np.where(gap > 0, cal.DRYING_RATE, cal.RECOVERY_RATE)
             hunger = hunger + cal.HUNGER_RATE * (deficit - hunger)
             daily_cwsi, daily_pace = design.random("day", day).normal(size=(2, count))
-            pace = (1 + cal.VIGOUR_SPREAD * vigour + 0.1 * daily_pace) / cal.DAYS_PER_LEAF
+            pace = (1 + cal.VIGOUR_SD * vigour + 0.1 * daily_pace) / cal.DAYS_PER_LEAF
             pace *= (1 - cal.LEAF_RATE_LOSS * deficit) * (0.6 if day in design.cool_days else 1)
             budding = np.flatnonzero((stage + pace).astype(int) > stage.astype(int))
             stage = stage + pace
@@ -67,8 +67,8 @@ class Physiology:
             self.cwsi[day] = np.minimum(
                 cal.WATERED_CWSI
                 + cal.CWSI_PER_DEFICIT * deficit
-                + cal.PLANT_CWSI_SPREAD * own_cwsi
-                + cal.DAILY_CWSI_SPREAD * daily_cwsi,
+                + cal.PLANT_CWSI_SD * own_cwsi
+                + cal.DAILY_CWSI_SD * daily_cwsi,
                 1,
             )
 

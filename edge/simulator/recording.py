@@ -12,16 +12,16 @@ from typing import Any
 import cv2
 import msgspec
 
-from edge.errors import InputError
-from edge.recordings.archive import describe, write_shot
-from edge.scene import Plant, Scene, Surfaces
+from edge.config.scene import Plant, Scene, Surfaces
+from edge.core.allocator import tune_allocator
+from edge.core.errors import InputError
+from edge.recordings.archive.frames import describe, write_shot
 from edge.simulator import calibration
 from edge.simulator.bench import Bench
 from edge.simulator.camera import SURFACES, Camera, Optics, Pair
 from edge.simulator.design import Design
 from edge.simulator.sprites import Bytes
 from edge.simulator.staging import forget_sprites
-from edge.thrift import be_thrifty
 
 TRUTH = "truth"
 JPEG_QUALITY = 88
@@ -65,7 +65,7 @@ def write_recording(
 
     shots = [(plant, day) for day in range(days) for plant in bench.ids[: 1 if columns else None]]
     rows = []
-    be_thrifty()
+    tune_allocator()
     pool = ThreadPoolExecutor(2)
     try:
         for recorded in pool.map(record, shots):

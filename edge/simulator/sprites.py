@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Floats
+from edge.core.frames import Floats
 
 HEAT_STEPS = 1000  # to a degree: whole numbers take half the memory
 
@@ -33,7 +33,7 @@ class Sprite:
 
 
 @dataclass(frozen=True)
-class Thing:
+class SceneObject:
     sprite: Sprite
     to_bench: Matrix  # from the sprite's pixels
     celsius: float

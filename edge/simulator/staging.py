@@ -3,23 +3,23 @@
 from edge.simulator.bench import Bench, Moment
 from edge.simulator.leaves import KINDS, LENGTH, WIDTH, leaf_sprite, leaf_tint
 from edge.simulator.props import FLOOR_SHAPE, floor_sprite, pot_sprite, tag_sprite
-from edge.simulator.sprites import Thing, placement
+from edge.simulator.sprites import SceneObject, placement
 
 POTS_PER_RACK = 30
 PALING = 0.2  # how much redder a starved leaf is
 
 
-def floor_under(bench: Bench, moment: Moment) -> Thing:
+def floor_under(bench: Bench, moment: Moment) -> SceneObject:
     place = bench.place[moment.plant]
     random = bench.design.random("floor", place)
     height, width = FLOOR_SHAPE
     mirror_x, mirror_y = random.choice([-1, 1], 2).tolist()
     spot = placement(-random.uniform(340, width - 340), -height / 2)
     sprite = floor_sprite(bench.design.seed, place // POTS_PER_RACK % bench.design.floors)
-    return Thing(sprite, placement(0, 0, 0, mirror_x, mirror_y) @ spot, moment.floor_c)
+    return SceneObject(sprite, placement(0, 0, 0, mirror_x, mirror_y) @ spot, moment.floor_c)
 
 
-def pot_at(bench: Bench, moment: Moment, x: float, y: float) -> list[Thing]:
+def pot_at(bench: Bench, moment: Moment, x: float, y: float) -> list[SceneObject]:
     """The dripper keeps the top of the soil wet whatever the ration, so it gives nothing away."""
     place = bench.place[moment.plant]
     turn, reach, drop = bench.design.random("pot", place).uniform(-1, 1, 3).tolist()
@@ -27,12 +27,12 @@ def pot_at(bench: Bench, moment: Moment, x: float, y: float) -> list[Thing]:
     tag = placement(x + 125 + 25 * reach, y + 30 * drop, 8 * turn) @ placement(0, -14)
     pot = placement(x, y, 180 * turn) @ placement(-48, -48)
     return [
-        Thing(tag_sprite(place + 1), tag, moment.floor_c - 0.6),
-        Thing(pot_sprite(place % 8), pot, soil_c),
+        SceneObject(tag_sprite(place + 1), tag, moment.floor_c - 0.6),
+        SceneObject(pot_sprite(place % 8), pot, soil_c),
     ]
 
 
-def plant_at(bench: Bench, moment: Moment, x: float, y: float, label: int) -> list[Thing]:
+def plant_at(bench: Bench, moment: Moment, x: float, y: float, label: int) -> list[SceneObject]:
     n, leaves, physiology = bench.index[moment.plant], bench.leaves(moment.day), bench.physiology
     paleness = PALING * physiology.hunger[moment.day, n] + 0.03 * physiology.own_paleness[n]
     columns = leaves.number, leaves.age, leaves.length, leaves.width, leaves.degrees
@@ -46,7 +46,7 @@ def plant_at(bench: Bench, moment: Moment, x: float, y: float, label: int) -> li
         # A rolled or dying leaf transpires little.
         idle = max(1 - age / 0.6, age - 6, 0)
         things.append(
-            Thing(
+            SceneObject(
                 leaf_sprite(int(kind * KINDS), age < 0.8),
                 pose,
                 moment.leaf_c + 0.6 * idle * (moment.dry_c - moment.leaf_c) + 0.5 * (warmth - 0.5),

@@ -30,8 +30,8 @@ def morning_weather(design: Design, day: int) -> Weather:
     random = design.random("weather", day)
     # Today shares one draw with yesterday and one with tomorrow, so hot days come in spells.
     spell = sum(design.random("spell", day + n).normal() for n in (0, 1)) / math.sqrt(2)
-    air = cal.AIR_C + cal.AIR_SPREAD_C * spell - cal.SUBTLE_COOLER_C * design.subtle
-    humidity = cal.HUMIDITY_PERCENT + cal.HUMIDITY_SPREAD * random.normal()
+    air = cal.AIR_C + cal.AIR_SD_C * spell - cal.SUBTLE_COOLER_C * design.subtle
+    humidity = cal.HUMIDITY_PERCENT + cal.HUMIDITY_SD * random.normal()
     sunshine, warming = random.uniform(0.8, 1.2), cal.WARMING_C_PER_HOUR * random.uniform(0.6, 1.4)
     if day in design.cool_days:
         air, humidity = air - 18.5, 88 + (humidity - cal.HUMIDITY_PERCENT) / 2
@@ -41,14 +41,14 @@ def morning_weather(design: Design, day: int) -> Weather:
     # The soil and the leaves add moisture as the house warms, so humidity falls only slowly.
     drying = [math.sqrt(saturation_kpa(air) / saturation_kpa(now)) for now in air_c]
     humidity_percent = np.minimum(humidity * np.array(drying), 99)
-    sun = sunshine * np.maximum(1 + cal.CLOUD_SPREAD * _wander(random, cal.CLOUD_MINUTES), 0.2)
+    sun = sunshine * np.maximum(1 + cal.CLOUD_SD * _wander(random, cal.CLOUD_MINUTES), 0.2)
     return Weather(
         air_c=air_c,
         humidity_percent=humidity_percent,
         span_c=np.array(list(map(evaporative_span_c, air_c.tolist(), humidity_percent.tolist()))),
         sun=sun,
         floor_c=air_c + design.floor_shift_c + cal.SUN_ON_FLOOR_C * _lagged(sun),
-        camera_offset_c=cal.DAILY_OFFSET_SPREAD_C * random.normal()
+        camera_offset_c=cal.DAILY_OFFSET_SD_C * random.normal()
         + cal.OFFSET_DRIFT_C * _wander(random, cal.OFFSET_MINUTES),
     )
 

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from edge.errors import EdgeError, InputError
+from edge.core.errors import EdgeError, InputError
 from edge.store import outbox
 
 DATABASE_NAME = "state.sqlite"

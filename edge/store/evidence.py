@@ -7,8 +7,8 @@ from datetime import date, datetime, timedelta
 
 from msgspec.json import encode
 
-from edge.observation import Observation
-from edge.store import notes
+from edge.core.observation import Observation
+from edge.store import key_value
 
 PICTURE_DAYS = 200  # a long season; measures and verdicts are kept for ever
 
@@ -47,15 +47,15 @@ def keep_looks(db: sqlite3.Connection, looks: Iterable[tuple[Observation, int]])
     ]
     db.executemany("REPLACE INTO looks VALUES (?, ?, ?, ?, ?)", rows)
     if rows:
-        await_judgement(db, date.fromisoformat(min(row[0] for row in rows)))
+        mark_unjudged(db, date.fromisoformat(min(row[0] for row in rows)))
 
 
-def await_judgement(db: sqlite3.Connection, day: date) -> None:
-    if day < (notes.JUDGE_FROM.get(db) or date.max):
-        notes.JUDGE_FROM.put(db, day)
+def mark_unjudged(db: sqlite3.Connection, day: date) -> None:
+    if day < (key_value.JUDGE_FROM.get(db) or date.max):
+        key_value.JUDGE_FROM.put(db, day)
 
 
-def first_sight(db: sqlite3.Connection, digest: str, view: str, taken: datetime) -> tuple[str, str]:
+def first_seen(db: sqlite3.Connection, digest: str, view: str, taken: datetime) -> tuple[str, str]:
     """The view and time at which a frame with this digest first came, which may be now."""
     db.execute("INSERT OR IGNORE INTO digests VALUES (?, ?, ?)", (digest, view, taken.isoformat()))
     first: tuple[str, str] = db.execute(
@@ -104,16 +104,16 @@ def judged(db: sqlite3.Connection, day: date) -> None:
            UNION ALL SELECT min(day) FROM days WHERE day > :day)""",
         {"day": str(day)},
     ).fetchone()
-    if notes.JUDGE_FROM.get(db) == day:
-        notes.JUDGE_FROM.clear(db)
+    if key_value.JUDGE_FROM.get(db) == day:
+        key_value.JUDGE_FROM.clear(db)
     if following:
-        await_judgement(db, date.fromisoformat(following))
+        mark_unjudged(db, date.fromisoformat(following))
 
 
-def is_taken_in(db: sqlite3.Connection, folder: str, day: date, fingerprint: str) -> bool:
+def is_ingested(db: sqlite3.Connection, folder: str, day: date, fingerprint: str) -> bool:
     query = "SELECT 1 FROM taken_in WHERE folder = ? AND day = ? AND fingerprint = ?"
     return db.execute(query, (folder, str(day), fingerprint)).fetchone() is not None
 
 
-def mark_taken_in(db: sqlite3.Connection, folder: str, day: date, fingerprint: str) -> None:
+def mark_ingested(db: sqlite3.Connection, folder: str, day: date, fingerprint: str) -> None:
     db.execute("REPLACE INTO taken_in VALUES (?, ?, ?)", (folder, str(day), fingerprint))

@@ -6,10 +6,10 @@ from datetime import date, datetime
 
 from msgspec.json import Decoder
 
-from edge.observation import Observation
-from edge.payloads import Alert, State, Summary
-from edge.scene import Plant
-from edge.store import notes
+from edge.config.scene import Plant
+from edge.core.observation import Observation
+from edge.core.payloads import Alert, State, Summary
+from edge.store import key_value
 
 _observation = Decoder(Observation).decode
 _state = Decoder(State).decode
@@ -32,7 +32,7 @@ def last_observed_day(db: sqlite3.Connection) -> date | None:
 def plants(db: sqlite3.Connection) -> dict[str, Plant]:
     """The plants that the rig lists or, if it lists none, all that it has judged."""
     judged = (Plant(id=name) for (name,) in db.execute("SELECT plant FROM latest ORDER BY plant"))
-    return {plant.id: plant for plant in notes.PLANTS.get(db) or judged}
+    return {plant.id: plant for plant in key_value.PLANTS.get(db) or judged}
 
 
 def latest_states(db: sqlite3.Connection) -> list[State]:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
-from edge.mqtt.topics import Message
+from edge.core.message import Message
 
 SCHEMA = (
     # AUTOINCREMENT: the id of a picture replaced while in flight must not pass to its successor.

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from msgspec.json import Decoder
 
-from edge.observation import Observation
+from edge.core.observation import Observation
 
 _observation = Decoder(Observation).decode
 

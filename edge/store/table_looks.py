@@ -6,19 +6,19 @@ from datetime import date, datetime
 
 import msgspec
 
-from edge.scene import Plant
-from edge.store.notes import Note
+from edge.config.scene import Plant
+from edge.store.key_value import Key
 
-Key = tuple[str, datetime]  # a look's plant and time
+LookKey = tuple[str, datetime]  # a look's plant and time
 
-PLANTS = Note("table_plants", list[Plant])  # as the tables describe them
+PLANTS = Key("table_plants", list[Plant])  # as the tables describe them
 
 
 class Given(msgspec.Struct, array_like=True):
     """What one table gave for one day."""
 
     settings: str = ""  # a digest of all else that could change the day's verdicts
-    keys: list[Key] = []
+    keys: list[LookKey] = []
 
 
 def given_on(db: sqlite3.Connection, day: date) -> dict[str, Given]:
@@ -43,7 +43,7 @@ def plants_given(db: sqlite3.Connection, table: str, first: date, last: date) ->
         yield from {plant for plant, _ in given_on(db, day)[table].keys}
 
 
-def withdraw(db: sqlite3.Connection, keys: Iterable[Key]) -> None:
+def withdraw(db: sqlite3.Connection, keys: Iterable[LookKey]) -> None:
     rows = ((str(taken.date()), plant, taken.isoformat()) for plant, taken in keys)
     db.executemany("DELETE FROM looks WHERE day = ? AND plant = ? AND taken = ?", rows)
 

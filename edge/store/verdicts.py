@@ -7,10 +7,10 @@ from datetime import date
 from msgspec.json import Decoder, encode
 from msgspec.structs import replace
 
-from edge.payloads import Alert, State, Summary
+from edge.core.payloads import Alert, State, Summary
 from edge.stress.alerts import LONGEST_BLIND_DAYS, AlertState
 from edge.stress.bench import BenchAlertState, DayResult
-from edge.stress.vote import Ballot
+from edge.stress.models.vote import Ballot
 
 _ballot = Decoder(Ballot).decode
 _carried = Decoder(BenchAlertState).decode
@@ -27,7 +27,7 @@ def days_from(db: sqlite3.Connection, first: date) -> list[date]:
     return [date.fromisoformat(day) for (day,) in rows]
 
 
-def carried_into(db: sqlite3.Connection, day: date) -> BenchAlertState:
+def alert_state_before(db: sqlite3.Connection, day: date) -> BenchAlertState:
     row = db.execute(
         "SELECT day, carried FROM days WHERE day < ? ORDER BY day DESC LIMIT 1", (str(day),)
     ).fetchone()

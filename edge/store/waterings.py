@@ -4,10 +4,10 @@ import sqlite3
 from collections.abc import Iterable
 from datetime import date, datetime
 
-from edge.recordings.watered import Commanded
+from edge.core.watering import CommandedWatering
 
 
-def add(db: sqlite3.Connection, waterings: Iterable[Commanded]) -> None:
+def add(db: sqlite3.Connection, waterings: Iterable[CommandedWatering]) -> None:
     rows = (
         (str(at.date()), plant, at.isoformat(), answers and str(answers))
         for plant, at, answers in waterings
@@ -15,7 +15,7 @@ def add(db: sqlite3.Connection, waterings: Iterable[Commanded]) -> None:
     db.executemany("REPLACE INTO waterings VALUES (?, ?, ?, ?)", rows)
 
 
-def bearing_on(db: sqlite3.Connection, first: date, day: date) -> list[Commanded]:
+def bearing_on(db: sqlite3.Connection, first: date, day: date) -> list[CommandedWatering]:
     """Those from `first` to `day`, and those that answered that day's verdicts."""
     rows = db.execute(
         """SELECT plant, at, answers FROM waterings
@@ -23,6 +23,8 @@ def bearing_on(db: sqlite3.Connection, first: date, day: date) -> list[Commanded
         {"first": str(first), "day": str(day)},
     )
     return [
-        Commanded(plant, datetime.fromisoformat(at), answers and date.fromisoformat(answers))
+        CommandedWatering(
+            plant, datetime.fromisoformat(at), answers and date.fromisoformat(answers)
+        )
         for plant, at, answers in rows
     ]

@@ -6,10 +6,10 @@ from datetime import date, datetime, timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
-from edge.config import Alerts
-from edge.payloads import Alert, PlantEvent, State
+from edge.config.rig import Alerts
+from edge.core.payloads import Alert, PlantEvent, State
+from edge.core.verdict import LEVELS, Stress, Verdict
 from edge.stress.grace import Grace, ended, first_thirsty_day, started
-from edge.verdict import LEVELS, Stress, Verdict
 
 RECOVERY_DAYS = 2  # one good day among bad ones is not a recovery
 SURE = 0.8  # the share of the models' vote from which a first mild verdict alerts at once

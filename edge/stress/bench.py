@@ -8,14 +8,14 @@ from statistics import median
 import msgspec
 from msgspec.structs import replace
 
-from edge.config import Config
-from edge.observation import Observation
-from edge.payloads import Alert, State, Summary
-from edge.scene import Plant
+from edge.config.rig import Config
+from edge.config.scene import Plant
+from edge.core.observation import Observation
+from edge.core.payloads import Alert, State, Summary
+from edge.core.verdict import BenchVerdicts, Verdict
 from edge.stress.alerts import AlertState, follow, plant_alert
 from edge.stress.grace import Grace
 from edge.stress.summary import summarise
-from edge.verdict import BenchVerdicts, Verdict
 
 WAIT_FOR_A_ROUND = "wait for the next round"
 CHECK_THE_RIG = "if this lasts, run edge-rig doctor"

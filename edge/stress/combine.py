@@ -5,11 +5,11 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from edge.observation import Observation
-from edge.scene import Plant
+from edge.config.scene import Plant
+from edge.core.observation import Observation
+from edge.core.verdict import BenchVerdicts, Verdict
 from edge.stress import reasons
 from edge.stress.estimator.verdicts import Findings
-from edge.verdict import BenchVerdicts, Verdict
 
 
 def combine_verdicts(
@@ -66,5 +66,5 @@ def _references_voted_thirsty(
     return {group for group, margin in margins.items() if margin > 0}
 
 
-def _unknown(obstacle: reasons.Obstacle) -> Verdict:
+def _unknown(obstacle: reasons.UnknownCause) -> Verdict:
     return Verdict(stress="unknown", reason=obstacle.reason, next_step=obstacle.next_step)

@@ -6,7 +6,7 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.observation import Observation
+from edge.core.observation import Observation
 from edge.stress import constants as c
 
 Values = NDArray[np.float64]  # NaN where there is none

@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from edge.observation import Observation
+from edge.core.observation import Observation
+from edge.core.verdict import Indices
 from edge.stress.signals.anchors import SURFACES
 from edge.stress.signals.growth import GROWTH
 from edge.stress.signals.of_references import OTHERS, STALL
 from edge.stress.signals.signal import WARMTH, Signal
-from edge.verdict import Indices
 
 
-class Obstacle(NamedTuple):
+class UnknownCause(NamedTuple):
     reason: str
     next_step: str
 
@@ -18,57 +18,59 @@ class Obstacle(NamedTuple):
 _ANOTHER_MORNING = "feel the soil, or wait for another morning"
 VOUCH = "water the references, mark them as watered, then reset them"
 
-NOT_SEEN = Obstacle("nothing was measured on {day}", "wait for the next round")
-NO_FRAME = Obstacle("no plant could be measured", "check the pot and the cameras' view of it")
-NO_REFERENCES = Obstacle(
+NOT_SEEN = UnknownCause("nothing was measured on {day}", "wait for the next round")
+NO_FRAME = UnknownCause("no plant could be measured", "check the pot and the cameras' view of it")
+NO_REFERENCES = UnknownCause(
     "there is nothing to compare it with", "mark some well-watered plants of its kind as references"
 )
-NO_REFERENCE_TODAY = Obstacle(
+NO_REFERENCE_TODAY = UnknownCause(
     "no other reference plant of its group could be measured",
     "check that two or more references are in view",
 )
-FIRST_DAYS = Obstacle("its first days are still showing what is normal for it", "wait a few days")
-COVER_NOT_ITS_OWN = Obstacle(
+FIRST_DAYS = UnknownCause(
+    "its first days are still showing what is normal for it", "wait a few days"
+)
+COVER_NOT_ITS_OWN = UnknownCause(
     "its growth cannot be measured while it is cut off or touches a neighbour",
     "give it more room in the picture",
 )
-TOO_LITTLE_GROWTH = Obstacle(
+TOO_LITTLE_GROWTH = UnknownCause(
     "the references have grown too little lately for thirst to show in growth", "feel the soil"
 )
-DULL_MORNING = Obstacle(
+DULL_MORNING = UnknownCause(
     "it was too early, cool or humid for thirst to show in leaf temperature", _ANOTHER_MORNING
 )
-WET_LEAVES = Obstacle(
+WET_LEAVES = UnknownCause(
     "its leaves are as cool as the wet surface, so they are wet", "mist only after the round"
 )
-TOO_NOISY = Obstacle("the readings scatter too much for thirst to show", _ANOTHER_MORNING)
-NO_WARMTH = Obstacle(
+TOO_NOISY = UnknownCause("the readings scatter too much for thirst to show", _ANOTHER_MORNING)
+NO_WARMTH = UnknownCause(
     "its leaves were warm, and only their temperature can show a recovery",
     "feel the soil, and check the thermal frames",
 )
-ODD_FLOOR = Obstacle(
+ODD_FLOOR = UnknownCause(
     "the floor beside it is far {} than elsewhere, so its leaf temperature says little",
     "look for a sun patch or a wet floor there",
 )
-TOO_HOT = Obstacle(
+TOO_HOT = UnknownCause(
     "its leaves have been too hot from the start to pass as watered",
     "water it well; if it stays this hot, mark it as watered, then reset it",
 )
-REFERENCES_WET = Obstacle(
+REFERENCES_WET = UnknownCause(
     "the reference plants are unusually cool, as with wet leaves or a cold morning, so thirst "
     "would not show",
     f"mist only after the round; if the bench has changed for good, {VOUCH}",
 )
-REFERENCES_DOUBTED = Obstacle(
+REFERENCES_DOUBTED = UnknownCause(
     "the reference plants may be short of water themselves",
     f"check the pump and the drippers; if all is wet and this lasts, {VOUCH}",
 )
-REFERENCES_VOTED_THIRSTY = Obstacle(
+REFERENCES_VOTED_THIRSTY = UnknownCause(
     "the models find the reference plants thirsty, so they prove nothing",
     "check the pump and the references' drippers",
 )
 LINGERING = "it was thirsty before, and this morning does not show a recovery"
-UNSETTLED = Obstacle("the last mornings leave its thirst in doubt", _ANOTHER_MORNING)
+UNSETTLED = UnknownCause("the last mornings leave its thirst in doubt", _ANOTHER_MORNING)
 
 
 def finding(signal: Signal, indices: Indices, seen: Observation, *, thirsty: bool) -> str:
@@ -92,8 +94,8 @@ def finding(signal: Signal, indices: Indices, seen: Observation, *, thirsty: boo
     return f"its leaves{at} are {'' if thirsty else 'no '}warmer{against} than on its watered days"
 
 
-def suspicion(found: str) -> Obstacle:
-    return Obstacle(f"{found}, which may be thirst", _ANOTHER_MORNING)
+def suspicion(found: str) -> UnknownCause:
+    return UnknownCause(f"{found}, which may be thirst", _ANOTHER_MORNING)
 
 
 def dry_references(sign: Signal | None, *, hot: bool) -> str:

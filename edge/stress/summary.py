@@ -7,9 +7,9 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from edge.payloads import Alert, PlantEvent, State, Summary
-from edge.verdict import LEVELS, Stress
-from edge.words import some
+from edge.core.payloads import Alert, PlantEvent, State, Summary
+from edge.core.verdict import LEVELS, Stress
+from edge.core.words import some
 
 URGENCY: tuple[Stress, ...] = (*LEVELS[:0:-1], "unknown", "none")
 

@@ -5,27 +5,27 @@ from statistics import median
 
 from msgspec import Struct
 
-from edge.scene import Alignment
+from edge.config.scene import Alignment
 
 AGREE = 0.05  # alignments agree if no part of the thermal frame moves by this share of its width
 DRIFT = 0.01  # likewise; a learned alignment follows the cameras once they have moved this far
 TRIAL_PAIRS = 4  # that must mostly agree to show that the cameras are fixed to each other
 
 
-class Learned(Struct, frozen=True):
+class LearnedAlignment(Struct, frozen=True):
     """Where the thermal frame lies in the photo, for as long as it stays put."""
 
     alignment: Alignment | None = None
     recent: tuple[Alignment, ...] = ()
 
-    def after(self, found: Alignment | None) -> "Learned":
+    def after(self, found: Alignment | None) -> "LearnedAlignment":
         """With one more pair, which teaches nothing unless its own edges lined it up."""
         if found is None:
             return self
         recent = (*self.recent, found)[-TRIAL_PAIRS:]
         common = common_alignment(recent) if len(recent) == TRIAL_PAIRS else None
         steady = common and self.alignment and agree(self.alignment, common, DRIFT)
-        return Learned(self.alignment if steady else common, recent)
+        return LearnedAlignment(self.alignment if steady else common, recent)
 
 
 def common_alignment(alignments: Iterable[Alignment | None]) -> Alignment | None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from edge.frames import Mask, Pixels
-from edge.scene import Alignment
+from edge.config.scene import Alignment
+from edge.core.frames import Mask, Pixels
 from edge.vision.edges import ThermalEdges, photo_edges
 from edge.vision.masks import as_bytes, corner, window
 from edge.vision.placement import Placement, footprint

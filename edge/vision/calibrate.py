@@ -8,9 +8,9 @@ from statistics import median
 
 import numpy as np
 
-from edge.errors import InputError
-from edge.frames import Capture, Mask, Pixels
-from edge.scene import Alignment
+from edge.config.scene import Alignment
+from edge.core.errors import InputError
+from edge.core.frames import Capture, Mask, Pixels
 from edge.vision import checks
 from edge.vision.agreement import agree, common_alignment
 from edge.vision.align import CANDIDATES, CONVINCING, GOOD_ENOUGH, Pair

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Floats, Mask, Pixels, Thermal
-from edge.vision.masks import median, quantiles, shrunk
+from edge.core.frames import Floats, Mask, Pixels, Thermal
+from edge.vision.masks import approximate_median, approximate_quantiles, shrunk
 
 PHOTO_SIDE = 160  # blur is judged at one size, whatever the camera
 THERMAL_SIDE = 96
@@ -43,7 +43,11 @@ def photo_problem(pixels: Pixels) -> str | None:
     if brightest < DARKEST:
         return "the photo is too dark"
     if darkest > HAZIEST * brightest:
-        return BLOWN_OUT if median(grey) >= CLIPPED else "the photo is fogged, or shows nothing"
+        return (
+            BLOWN_OUT
+            if approximate_median(grey) >= CLIPPED
+            else "the photo is fogged, or shows nothing"
+        )
     return "the photo is blurred" if sharpness(grey) < SOFTEST_PHOTO else None
 
 
@@ -61,7 +65,7 @@ def thermal_problem(thermal: Thermal) -> str | None:
         return "the thermal frame is too small"
     if not np.isfinite(values).all():
         return "the thermal frame has gaps"
-    low, typical, high = quantiles(values, 0.005, 0.5, 0.995)
+    low, typical, high = approximate_quantiles(values, 0.005, 0.5, 0.995)
     if low == high:
         return "the thermal frame is blank"
     if thermal.celsius and not POSSIBLE_C[0] < typical < POSSIBLE_C[1]:
@@ -81,7 +85,7 @@ def thermal_problem(thermal: Thermal) -> str | None:
 def noise(values: Floats) -> float:
     """One pixel's standard deviation, from the differences between neighbours."""
     rows = values[:: values.shape[0] // 32 + 1]
-    return median(np.abs(np.diff(rows))) / 0.954
+    return approximate_median(np.abs(np.diff(rows))) / 0.954
 
 
 def sharpness(picture: NDArray[Any]) -> float:

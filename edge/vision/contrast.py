@@ -6,12 +6,20 @@ Leaves as warm as the floor have no outline to find, and a slip of their mask co
 import cv2
 import numpy as np
 
-from edge.frames import Mask, Pixels, Thermal
+from edge.core.frames import Mask, Pixels, Thermal
 from edge.vision.checks import noise
 from edge.vision.edges import as_channels, directions, faint, gradient
-from edge.vision.masks import as_bytes, bounds, depth, grown, median, quantiles, shrunk
+from edge.vision.masks import (
+    approximate_median,
+    approximate_quantiles,
+    as_bytes,
+    bounds,
+    depth,
+    grown,
+    shrunk,
+)
 from edge.vision.measures import FEWEST_PIXELS
-from edge.vision.ownership import Claim
+from edge.vision.ownership import PlantMask
 from edge.vision.placement import Placement
 
 FAINT_C = 1.5  # between leaves and floor; from here on, the outline is found if it is there
@@ -24,7 +32,7 @@ FEWEST_CRISP = 0.25  # pixels on crisp edges that say anything, against those on
 BLUR = 2  # pixels either side of an outline that mix leaf and floor
 
 
-def contradicts(thermal: Thermal, leaves: Claim, vegetation: Mask) -> bool:
+def contradicts(thermal: Thermal, leaves: PlantMask, vegetation: Mask) -> bool:
     """If the leaves' place holds more than leaves, or they stand out and yet were not found."""
     box = bounds(leaves.mask, 3 * BLUR)
     mask = leaves.mask[box]
@@ -33,14 +41,14 @@ def contradicts(thermal: Thermal, leaves: Claim, vegetation: Mask) -> bool:
     patch = np.ascontiguousarray(thermal.values[leaves.window][box])
     values = cv2.medianBlur(patch, 3) / _degree(thermal)
     deep = depth(mask)
-    inner = values[deep > min(BLUR, 0.5 * quantiles(deep[mask], 0.9)[0])]
-    typical = median(inner)
+    inner = values[deep > min(BLUR, 0.5 * approximate_quantiles(deep[mask], 0.9)[0])]
+    typical = approximate_median(inner)
     if np.mean(np.abs(inner - typical) > EVEN_C) > STRAY_SHARE:
         return True
     floor = values[grown(mask, 3 * BLUR) & ~grown(vegetation[leaves.window][box], BLUR)]
     if leaves.touching or floor.size < FEWEST_PIXELS:  # other leaves hide its outline
         return False
-    return abs(median(floor) - typical) > FAINT_C
+    return abs(approximate_median(floor) - typical) > FAINT_C
 
 
 def shows_another_scene(

@@ -10,15 +10,15 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Floats, Mask, Pixels
+from edge.core.frames import Floats, Mask, Pixels
 from edge.vision.masks import (
+    approximate_median,
+    approximate_quantiles,
     as_bytes,
     bounds,
     corner,
     grown,
-    median,
     outlines,
-    quantiles,
     some_pixels,
 )
 from edge.vision.placement import Points, within
@@ -33,7 +33,7 @@ def gradient(picture: NDArray[Any]) -> Points:
 def faint(slopes: Points) -> float:
     """The slope below which an edge cannot be told from the picture's noise and texture."""
     sample = np.abs(slopes[::3, ::3])
-    return max(2 * median(sample), 0.01 * float(sample.max()), 1e-6)
+    return max(2 * approximate_median(sample), 0.01 * float(sample.max()), 1e-6)
 
 
 def directions(slopes: Points, weak: float) -> Points:
@@ -81,7 +81,10 @@ def photo_edges(pixels: Pixels, leaves: Mask, count: int) -> Edges:
 
     points, normals = np.concatenate([outline, context]), np.concatenate([inward, normals])
     step = np.abs(_at(crop, points + 2.5 * normals) - _at(crop, points - 2.5 * normals)).sum(axis=1)
-    trust = np.clip(step / (quantiles(np.concatenate([step, [1.0]]), 0.7)[0] + 1), 0.2, 1) ** 2
+    trust = (
+        np.clip(step / (approximate_quantiles(np.concatenate([step, [1.0]]), 0.7)[0] + 1), 0.2, 1)
+        ** 2
+    )
     on_leaf = np.arange(points.size) < outline.size
     points += corner(near)
     real = within(points, leaves.shape, margin=2)  # the photo's own border is no edge

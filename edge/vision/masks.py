@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Floats, Mask
-from edge.scene import Region
+from edge.config.scene import Region
+from edge.core.frames import Floats, Mask
 
 JUDGED, OTHER = 255, 128  # in a picture of labels: a judged plant, and other vegetation
 
@@ -133,12 +133,12 @@ def some_pixels(mask: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return rows * step, columns * step
 
 
-def quantiles(values: NDArray[Any], *shares: float) -> list[float]:
+def approximate_quantiles(values: NDArray[Any], *shares: float) -> list[float]:
     """Of a few thousand evenly spread values, which is ample and far quicker than all of them."""
     flat = values.ravel()
     ordered = np.sort(flat[:: flat.size // 4000 | 1])
     return [float(ordered[round(share * (ordered.size - 1))]) for share in shares]
 
 
-def median(values: NDArray[Any]) -> float:
-    return quantiles(values, 0.5)[0]
+def approximate_median(values: NDArray[Any]) -> float:
+    return approximate_quantiles(values, 0.5)[0]

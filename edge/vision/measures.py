@@ -5,11 +5,20 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.frames import Floats, Mask, Pixels, Thermal
-from edge.observation import Colour
-from edge.scene import Region, Surfaces
+from edge.config.scene import Region, Surfaces
+from edge.core.frames import Floats, Mask, Pixels, Thermal
+from edge.core.observation import Colour
 from edge.vision.checks import noise
-from edge.vision.masks import bounds, depth, filled, grown, median, quantiles, some_pixels, window
+from edge.vision.masks import (
+    approximate_median,
+    approximate_quantiles,
+    bounds,
+    depth,
+    filled,
+    grown,
+    some_pixels,
+    window,
+)
 
 FEWEST_PIXELS = 6
 FEWEST_FLOOR_PIXELS = 20
@@ -45,7 +54,7 @@ def canopy(values: Floats, leaves: Mask) -> Canopy | None:
     mask, patch = leaves[box], values[box]
     solid = filled(mask)
     deep = depth(solid)
-    thickness = quantiles(deep[mask], 0.9)[0]
+    thickness = approximate_quantiles(deep[mask], 0.9)[0]
     interior = deep > max(1.5, min(2.5, 0.85 * thickness), 0.2 * thickness)
     inner = interior & ~grown(~mask, 1)  # a hole may be soil, or only a blotch
     if np.count_nonzero(inner) < FEWEST_PIXELS:
@@ -72,9 +81,9 @@ def _mixing(solid: Mask, core: Mask, band: Mask) -> float:
 
 def _like_leaf(values: Floats, inner: Mask, outside: Mask) -> Mask:
     """Not the floor, soil or pipe that a slip of the mask let in. A warm leaf stays."""
-    typical = median(values[inner])
-    odd = ODD * 1.48 * median(np.abs(values[inner] - typical))
-    floor = median(values[outside]) - typical if outside.any() else 0.0
+    typical = approximate_median(values[inner])
+    odd = ODD * 1.48 * approximate_median(np.abs(values[inner] - typical))
+    floor = approximate_median(values[outside]) - typical if outside.any() else 0.0
     warmest, coolest = max(odd, 0.7 * abs(floor)), max(odd, 0.3 * abs(floor))
     return (values >= typical - coolest) & (values <= typical + warmest)
 
@@ -100,11 +109,11 @@ def clear_of(vegetation: Mask) -> Mask:
 
 
 def _middle_half(values: Floats) -> float:
-    return float(np.mean(quantiles(values, *np.linspace(0.25, 0.75, 11))))
+    return float(np.mean(approximate_quantiles(values, *np.linspace(0.25, 0.75, 11))))
 
 
 def surface(values: Floats, region: Region | None) -> float | None:
-    return median(values[window(region, values.shape)]) if region else None
+    return approximate_median(values[window(region, values.shape)]) if region else None
 
 
 def cwsi(thermal: Thermal, leaf: float, surfaces: Surfaces) -> float | None:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edge.frames import Mask
+from edge.core.frames import Mask
 from edge.vision.masks import Point, as_bytes, depth, distances, grown, rim
 
 CROWN = 0.085  # the blur that makes one hill of a plant, against the size of the picture
@@ -11,7 +11,7 @@ APART = 0.34  # the least distance between two plants' middles, likewise
 STALK = 0.45  # a leaf is ours if it starts within this share of the way to its own middle
 
 
-def rivals_ground(vegetation: Mask, heart: Point) -> Mask:
+def neighbours_territory(vegetation: Mask, heart: Point) -> Mask:
     """Where the middle of another plant is nearer than ours."""
     size = vegetation.size**0.5
     box = (2 * round(CROWN * size) + 1,) * 2

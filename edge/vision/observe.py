@@ -8,11 +8,11 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
-from edge.frames import Capture, Mask, PlantFrames, Thermal
-from edge.observation import Flag, Observation, rounded
-from edge.scene import Alignment, Plant, Scene, Surfaces
+from edge.config.scene import Alignment, Plant, Scene, Surfaces
+from edge.core.frames import Capture, Mask, PlantFrames, Thermal
+from edge.core.observation import Flag, Observation, rounded
 from edge.vision import checks, measures
-from edge.vision.ownership import Claim
+from edge.vision.ownership import PlantMask
 from edge.vision.photo import PhotoPlants, find_plants
 from edge.vision.thermal import Located, ThermalPlants, alone, through_photo
 
@@ -23,14 +23,14 @@ USUAL_PHOTO = (3000, 4000)  # only its proportions matter, and only where the ph
 
 
 @dataclass(frozen=True)
-class Sighting:
+class PlantLook:
     observation: Observation
     frames: PlantFrames
 
 
 @dataclass(frozen=True)
-class Seen:
-    sightings: list[Sighting]  # in the order of the plants
+class ViewAnalysis:
+    sightings: list[PlantLook]  # in the order of the plants
     labels: NDArray[np.uint8] | None  # 255 a judged plant, 128 other vegetation, 0 the rest
     alignment: Alignment | None  # None unless the two frames' own edges lined them up
     full_size: tuple[int, int] | None = None  # the upright photo file's width and height
@@ -38,7 +38,7 @@ class Seen:
 
 def observe(
     capture: Capture, plants: Sequence[Plant], scene: Scene, prior: Alignment | None = None
-) -> Seen:
+) -> ViewAnalysis:
     """Pure and thread-safe. A prior is where earlier pairs lined up, and is tried first."""
     photo = find_plants(capture.photo.pixels, plants, scene) if capture.photo else None
     thermal = _thermal_plants(capture, photo, plants, scene, prior)
@@ -48,7 +48,7 @@ def observe(
         floor = measures.clear_of(thermal.vegetation)
     sightings = []
     for n, plant in enumerate(plants):
-        sighting = Sighting(structs.replace(shared, plant=plant.id), PlantFrames())
+        sighting = PlantLook(structs.replace(shared, plant=plant.id), PlantFrames())
         if photo and not photo.problem:
             sighting = _with_photo(sighting, photo, photo.claims[n])
         if capture.thermal:
@@ -57,12 +57,12 @@ def observe(
                 sighting = _with_floor(sighting, capture.thermal, thermal.located[n], floor)
         sightings.append(sighting)
     full_size = capture.photo.full_size if capture.photo else None
-    return Seen(sightings, photo.labels if photo else None, thermal.alignment, full_size)
+    return ViewAnalysis(sightings, photo.labels if photo else None, thermal.alignment, full_size)
 
 
 def observe_safely(
     capture: Capture, plants: Sequence[Plant], scene: Scene, prior: Alignment | None
-) -> Seen:
+) -> ViewAnalysis:
     """A freak frame that breaks the vision code costs that capture, not the round or the replay."""
     try:
         return observe(capture, plants, scene, prior)
@@ -117,7 +117,7 @@ def _shared(
     )
 
 
-def _with_photo(sighting: Sighting, photo: PhotoPlants, claim: Claim | None) -> Sighting:
+def _with_photo(sighting: PlantLook, photo: PhotoPlants, claim: PlantMask | None) -> PlantLook:
     if claim is None:
         empty = structs.replace(sighting.observation, photo_problem=EMPTY, flags=("empty",))
         return replace(sighting, observation=empty)
@@ -128,10 +128,10 @@ def _with_photo(sighting: Sighting, photo: PhotoPlants, claim: Claim | None) -> 
         cover=round(int(np.count_nonzero(claim.mask)) / photo.labels.size, 8),
         colour=measures.colour(pixels, claim.mask),
     )
-    return Sighting(observation, PlantFrames(pixels, claim.mask))
+    return PlantLook(observation, PlantFrames(pixels, claim.mask))
 
 
-def _with_floor(sighting: Sighting, thermal: Thermal, located: Located, floor: Mask) -> Sighting:
+def _with_floor(sighting: PlantLook, thermal: Thermal, located: Located, floor: Mask) -> PlantLook:
     if not (thermal.celsius and located.leaves):
         return sighting
     place = located.leaves.window
@@ -142,8 +142,8 @@ def _with_floor(sighting: Sighting, thermal: Thermal, located: Located, floor: M
 
 
 def _with_thermal(
-    sighting: Sighting, thermal: Thermal, located: Located, surfaces: Surfaces
-) -> Sighting:
+    sighting: PlantLook, thermal: Thermal, located: Located, surfaces: Surfaces
+) -> PlantLook:
     leaves, flags = located.leaves, set[Flag](sighting.observation.flags)
     if located.cut_off:
         flags.add("cut_off")
@@ -156,14 +156,14 @@ def _with_thermal(
         alignment_quality=rounded(located.quality),
     )
     if leaves is None:
-        return Sighting(observation, sighting.frames)
+        return PlantLook(observation, sighting.frames)
 
     own = replace(thermal, values=thermal.values[leaves.window])
     canopy = measures.canopy(own.values, leaves.mask)
     cwsi = measures.cwsi(thermal, canopy.mean, surfaces) if canopy else None
     if canopy is None or (cwsi is None and not thermal.celsius):
         problem = NO_DEGREES if canopy else TOO_THIN
-        return Sighting(structs.replace(observation, thermal_problem=problem), sighting.frames)
+        return PlantLook(structs.replace(observation, thermal_problem=problem), sighting.frames)
     observation = structs.replace(observation, cwsi=rounded(cwsi))
     if thermal.celsius:
         observation = structs.replace(
@@ -172,4 +172,4 @@ def _with_thermal(
             canopy_spread_c=rounded(canopy.spread),
             minus_contour_c=rounded(canopy.minus_contour),
         )
-    return Sighting(observation, replace(sighting.frames, thermal=own, thermal_mask=canopy.core))
+    return PlantLook(observation, replace(sighting.frames, thermal=own, thermal_mask=canopy.core))

@@ -6,8 +6,16 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Floats, Mask, Pixels, PlantFrames
-from edge.vision.masks import JUDGED, OTHER, as_bytes, bounds, fitted, quantiles, resized
+from edge.core.frames import Floats, Mask, Pixels, PlantFrames
+from edge.vision.masks import (
+    JUDGED,
+    OTHER,
+    approximate_quantiles,
+    as_bytes,
+    bounds,
+    fitted,
+    resized,
+)
 
 Bgr = tuple[int, int, int]
 YELLOW: Bgr = (0, 230, 255)
@@ -37,7 +45,7 @@ def labels_at(labels: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.ui
 
 def false_colour(values: Floats, scale: tuple[float, float] | None = None) -> Pixels:
     """Dark at the scale's low end, bright at its high end. The default is the frame's own range."""
-    low, high = scale or quantiles(values, 0.01, 0.99)
+    low, high = scale or approximate_quantiles(values, 0.01, 0.99)
     levels = np.clip((values - low) * (255 / max(high - low, 1e-6)), 0, 255).astype(np.uint8)
     return np.asarray(cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO), np.uint8)
 

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Floats, Mask
-from edge.scene import WHOLE, Region
+from edge.config.scene import WHOLE, Region
+from edge.core.frames import Floats, Mask
 from edge.vision.masks import (
     Point,
     Window,
@@ -22,7 +22,7 @@ from edge.vision.masks import (
     shrunk,
     window,
 )
-from edge.vision.neighbours import our_side, rivals_ground
+from edge.vision.neighbours import neighbours_territory, our_side
 
 MARGIN = 0.25  # around a place, for leaves that overhang it
 SIDE = 128  # ownership is settled at this size, then carried to the full mask
@@ -34,13 +34,13 @@ GAP = 0.4  # the widest gap inside one plant, against the side of a square of it
 
 
 @dataclass(frozen=True)
-class Claim:
+class PlantMask:
     window: Window  # the part of the frame that the mask covers
     mask: Mask
     touching: bool = False
 
 
-def claim(vegetation: Mask, place: Region = WHOLE, bounded: bool = False) -> Claim | None:
+def claim(vegetation: Mask, place: Region = WHOLE, bounded: bool = False) -> PlantMask | None:
     """The plant that stands in a place, or None if the place is empty.
 
     A bounded place holds one pot and nothing else. In any other, the plant is about the middle.
@@ -61,7 +61,7 @@ def claim(vegetation: Mask, place: Region = WHOLE, bounded: bool = False) -> Cla
         mask = crop & fitted(grown(own, 1) & (own | ~small), crop.shape)
     if np.count_nonzero(mask) < max(SMALLEST * np.count_nonzero(inside), 12):
         return None
-    return Claim(around, mask, touching=bool((grown(own, 1) & small & ~own).any()))
+    return PlantMask(around, mask, touching=bool((grown(own, 1) & small & ~own).any()))
 
 
 def _own(vegetation: Mask, place: Mask, bounded: bool) -> Mask:
@@ -81,7 +81,7 @@ def _own(vegetation: Mask, place: Mask, bounded: bool) -> Mask:
             heart = _centre(main * pull)
         else:  # a hand-held photo, or a neighbour that leans in over an empty pot
             heart = centre if rim(main).any() else _centre(main)
-        ground = rivals_ground(vegetation, heart)
+        ground = neighbours_territory(vegetation, heart)
         ours = our_side(vegetation, ground, heart)
         if not rim(main).any() and ground[main].mean() < 0.08:
             ours = ours | main  # only the tip of a leaf lies over the line

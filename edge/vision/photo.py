@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Mask, Pixels
-from edge.scene import WHOLE, Grid, Plant, Region, Scene
+from edge.config.scene import WHOLE, Grid, Plant, Region, Scene
+from edge.core.frames import Mask, Pixels
 from edge.vision import checks
 from edge.vision.masks import JUDGED, OTHER, Window, as_bytes, window
-from edge.vision.ownership import MARGIN, Claim, claim
+from edge.vision.ownership import MARGIN, PlantMask, claim
 from edge.vision.placement import footprint
 from edge.vision.segment import vegetation
 
@@ -24,7 +24,7 @@ NARROW = 0.4  # a thermal frame this narrow in the photo marks the place of a lo
 class PhotoPlants:
     pixels: Pixels
     labels: NDArray[np.uint8]
-    claims: list[Claim | None]  # one for each plant; None for an empty place
+    claims: list[PlantMask | None]  # one for each plant; None for an empty place
     problem: str | None  # why the photo gives no evidence
 
 

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Mask
-from edge.scene import Alignment, Region
+from edge.config.scene import Alignment, Region
+from edge.core.frames import Mask
 from edge.vision.masks import as_bytes, some_pixels
 
 Points = NDArray[np.complex64]

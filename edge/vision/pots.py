@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Mask, Pixels
-from edge.scene import Region
-from edge.vision.masks import as_bytes, blobs, depth, median, shrunk
+from edge.config.scene import Region
+from edge.core.frames import Mask, Pixels
+from edge.vision.masks import approximate_median, as_bytes, blobs, depth, shrunk
 from edge.vision.photo import LARGEST_SIDE, vegetation_in_tiles
 
 SIDE = 640
@@ -37,7 +37,9 @@ def plant_centres(leaves: Mask) -> NDArray[np.float64]:
     down, across = np.nonzero(small)
     clump = labels[down, across]
     areas = np.bincount(clump, minlength=count)
-    kept = areas > SMALLEST * median(areas[clump])  # by pixel, so that specks do not count
+    kept = areas > SMALLEST * approximate_median(
+        areas[clump]
+    )  # by pixel, so that specks do not count
     sums = np.column_stack([np.bincount(clump, along, count) for along in (across, down)])
     return np.asarray(sums[kept] / areas[kept, None] * leaves.shape[1] / small.shape[1])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.frames import Floats, Mask
+from edge.core.frames import Floats, Mask
 from edge.vision.edges import Edges, ThermalEdges, sample
 from edge.vision.placement import Placement, Points, within
 

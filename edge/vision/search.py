@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Floats, Mask, Pixels
-from edge.scene import Alignment
+from edge.config.scene import Alignment
+from edge.core.frames import Floats, Mask, Pixels
 from edge.vision.edges import as_channels, directions, faint, gradient
 from edge.vision.masks import as_bytes, grown, resized, shrunk, some_pixels
 from edge.vision.placement import Points, middle

@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.errors import InputError
-from edge.frames import Mask, Pixels
-from edge.interpreter import Network
+from edge.core.errors import InputError
+from edge.core.frames import Mask, Pixels
+from edge.vision.interpreter import Network
 from edge.vision.masks import resized
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "assets" / "segmenter.tflite"

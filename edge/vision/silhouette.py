@@ -7,23 +7,23 @@ from a middle, and a pot is round. What has no such limbs is refused.
 import cv2
 import numpy as np
 
-from edge.frames import Floats, Mask
-from edge.scene import Region
+from edge.config.scene import Region
+from edge.core.frames import Floats, Mask
 from edge.vision.checks import SMALLEST_SIDE, noise
 from edge.vision.edges import gradient
 from edge.vision.masks import (
+    approximate_median,
+    approximate_quantiles,
     as_bytes,
     blobs,
     depth,
     fitted,
     grown,
-    median,
-    quantiles,
     resized,
     rim,
     window,
 )
-from edge.vision.ownership import MARGIN, Claim, claim
+from edge.vision.ownership import MARGIN, PlantMask, claim
 from edge.vision.placement import middle
 
 SIDE = 160
@@ -36,7 +36,7 @@ FURTHEST = 0.28  # from the middle, as a share of the frame's long side
 STEADIEST = 0.55  # the share of a shape that must remain at a threshold half as high again
 
 
-def find_silhouette(values: Floats, place: Region) -> Claim | None:
+def find_silhouette(values: Floats, place: Region) -> PlantMask | None:
     """The leaves in a place, or None if nothing there can safely be called a plant."""
     around = window(place, values.shape, MARGIN)
     crop = values[around]
@@ -47,7 +47,9 @@ def find_silhouette(values: Floats, place: Region) -> Claim | None:
     small = np.asarray(cv2.medianBlur(small, 3), np.float32)
     contrast = small - _background(small)
     slopes = np.abs(gradient(small))
-    strongest = quantiles(np.abs(contrast[window((0.2, 0.2, 0.6, 0.6), small.shape)]), 0.98)[0]
+    strongest = approximate_quantiles(
+        np.abs(contrast[window((0.2, 0.2, 0.6, 0.6), small.shape)]), 0.98
+    )[0]
     thresholds = {max(share * strongest, 3 * noise(crop)) for share in THRESHOLDS}
 
     best, best_merit = None, 0.0
@@ -61,20 +63,20 @@ def find_silhouette(values: Floats, place: Region) -> Claim | None:
         return None
     leaves = _without_soil(best.mask, small)
     mask = fitted(leaves, crop.shape)
-    return Claim(around, mask, best.touching)
+    return PlantMask(around, mask, best.touching)
 
 
 def _background(values: Floats) -> Floats:
     """A plane through the frame's edges, robust to the pipes and neighbours that cross them."""
     down, across = np.mgrid[: values.shape[0], : values.shape[1]]
     design = np.column_stack([np.ones_like(rim(down)), rim(down), rim(across)])
-    edge = rim(values) - median(rim(values))
+    edge = rim(values) - approximate_median(rim(values))
     misses = edge
     for _ in range(3):
-        close = np.abs(misses) <= 2 * median(np.abs(misses))
+        close = np.abs(misses) <= 2 * approximate_median(np.abs(misses))
         plane = np.linalg.lstsq(design[close], edge[close], rcond=None)[0]
         misses = edge - design @ plane
-    level = median(rim(values)) + plane[0] + plane[1] * down + plane[2] * across
+    level = approximate_median(rim(values)) + plane[0] + plane[1] * down + plane[2] * across
     return np.asarray(level, np.float32)
 
 
@@ -109,8 +111,10 @@ def _merit(mask: Mask, contrast: Floats, threshold: float, slopes: Floats) -> fl
     """0 for a stain or a shadow, which fades out. A leaf ends at an edge, all the way round."""
     steady = float(np.mean(contrast[mask] > 1.5 * threshold))
     outline = slopes[grown(~mask, 1) & mask]
-    softest = quantiles(outline, 0.2)[0]
-    if steady < STEADIEST or softest < max(0.08 * median(contrast[mask]), 3 * median(slopes)):
+    softest = approximate_quantiles(outline, 0.2)[0]
+    if steady < STEADIEST or softest < max(
+        0.08 * approximate_median(contrast[mask]), 3 * approximate_median(slopes)
+    ):
         return 0
     return steady * softest * outline.size
 
@@ -122,6 +126,6 @@ def _without_soil(mask: Mask, values: Floats) -> Mask:
     limbs = (away > np.median(away)) & (depth(mask)[mask] > 1.5)
     if not limbs.any():
         return np.zeros_like(mask)
-    low, high = quantiles(values[mask][limbs], 0.1, 0.9)
+    low, high = approximate_quantiles(values[mask][limbs], 0.1, 0.9)
     slack = 0.5 * (high - low)
     return mask & (values > low - slack) & (values < high + slack)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edge.frames import Floats, Mask, Thermal
-from edge.scene import WHOLE, Alignment, Plant, Region
+from edge.config.scene import WHOLE, Alignment, Plant, Region
+from edge.core.frames import Floats, Mask, Thermal
 from edge.vision.align import GOOD_ENOUGH, Fit, Pair, align
 from edge.vision.contrast import contradicts, shows_another_scene
 from edge.vision.edges import ThermalEdges
 from edge.vision.masks import JUDGED, Window, corner, fitted, halved, rim, window
-from edge.vision.ownership import Claim
+from edge.vision.ownership import PlantMask
 from edge.vision.photo import PhotoPlants
 from edge.vision.placement import Placement, Shape
 from edge.vision.silhouette import find_silhouette
@@ -32,7 +32,7 @@ UNPLACED = "without a photo or a calibration, the plant's place in the thermal f
 class Located:
     """A plant's leaves in the thermal frame, or the reason why they cannot be given."""
 
-    leaves: Claim | None = None
+    leaves: PlantMask | None = None
     problem: str | None = None
     cut_off: bool = False
     quality: float | None = None
@@ -66,7 +66,7 @@ def through_photo(photo: PhotoPlants, thermal: Thermal, rig: Alignment | None) -
     if not settled and shows_another_scene(thermal, photo.pixels, placement, vegetation):
         return refused
 
-    def locate(claim: Claim) -> Located:
+    def locate(claim: PlantMask) -> Located:
         own = Fit(placement.between(corner(claim.window), 0), fit.quality)
         quality, sure = fit.quality, settled
         if len(claims) > 1:  # lenses bend and plants differ in height, so each gets a correction
@@ -126,7 +126,7 @@ def alone(
     return ThermalPlants(located, vegetation)
 
 
-def _carried(claim: Claim, fit: Fit, thermal: Shape, whole_frame: bool) -> Located:
+def _carried(claim: PlantMask, fit: Fit, thermal: Shape, whole_frame: bool) -> Located:
     covered: Region = fit.placement.region(WHOLE, claim.mask.shape, thermal)
     crop: Window = window(WHOLE if whole_frame else covered, thermal)
     size = crop[0].stop - crop[0].start, crop[1].stop - crop[1].start

@@ -6,7 +6,7 @@ import cv2
 import pytest
 
 from edge.simulator.recording import write_recording
-from edge.stress.bundle_files import DEMO_BUNDLE
+from edge.stress.models.bundle_files import DEMO_BUNDLE
 from tests.commands import payloads, run
 
 POTS = [

@@ -11,9 +11,10 @@ from msgspec.json import encode
 from msgspec.structs import replace
 
 from edge.cli.capture import capture
-from edge.errors import InputError
-from edge.payloads import Alert
-from edge.recordings.watered import WATERED_NAME, Commanded, append_watered
+from edge.core.errors import InputError
+from edge.core.payloads import Alert
+from edge.core.watering import CommandedWatering
+from edge.recordings.archive.watered import WATERED_NAME, append_watered
 from edge.report.export import COLUMNS, write_csv
 from edge.report.page import write_report
 from edge.simulator.recording import write_recording
@@ -179,7 +180,7 @@ def test_the_events_beside_a_table_count_and_the_export_reads_back(tmp_path):
 def test_the_export_shows_commanded_waterings(tmp_path, rig):
     db = rig(table(tmp_path / "t.csv", trial([1])))
     times = datetime(2026, 9, 1, 11), datetime(2026, 9, 1, 18, 30), datetime(2026, 9, 2, 6)
-    waterings.add(db, [Commanded("D", at, DAY) for at in times])
+    waterings.add(db, [CommandedWatering("D", at, DAY) for at in times])
     write_csv(db, tmp_path / "export.csv", None)
     rows = csv.DictReader((tmp_path / "export.csv").read_text("utf-8-sig").splitlines())
     assert [(row["date"], row["watered"]) for row in rows if row["plant"] == "D"] == [
@@ -233,7 +234,7 @@ def test_dry_references_are_told_once_on_every_day(tmp_path, rig):
 
 
 def test_the_rigs_record_of_waterings_counts_without_an_events_file(tmp_path):
-    append_watered(tmp_path / WATERED_NAME, [Commanded("D", datetime(2026, 9, 6, 7), None)])
+    append_watered(tmp_path / WATERED_NAME, [CommandedWatering("D", datetime(2026, 9, 6, 7), None)])
     found = states(table(tmp_path / "t.csv", trial()), "--csv", tmp_path / "export.csv")
     assert [s["watered"] for s in found if s["watered"]] == ["2026-09-06T07:00:00"]
     (tmp_path / WATERED_NAME).unlink()

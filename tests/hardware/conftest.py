@@ -11,9 +11,9 @@ from tests.hardware.emulators.world import World
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     """Only waits that end in failure, or in a second try, are shortened."""
-    monkeypatch.setattr("edge.hardware.grbl.BOOT_SECONDS", 0.15)
-    monkeypatch.setattr("edge.hardware.grbl.STATUS_SECONDS", 0.01)
-    monkeypatch.setattr("edge.hardware.serial_thermal.BUSY_SECONDS", 0.01)
+    monkeypatch.setattr("edge.hardware.gantry.grbl.BOOT_SECONDS", 0.15)
+    monkeypatch.setattr("edge.hardware.gantry.grbl.STATUS_SECONDS", 0.01)
+    monkeypatch.setattr("edge.hardware.thermal.serial_thermal.BUSY_SECONDS", 0.01)
 
 
 @pytest.fixture

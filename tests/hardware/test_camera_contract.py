@@ -10,27 +10,27 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.config import Config
-from edge.frames import Thermal
-from edge.hardware import settings
+from edge.config import devices
+from edge.config.rig import Config
+from edge.config.scene import Plant
+from edge.core.frames import Thermal
 from edge.hardware.device import DeviceError
 from edge.hardware.drivers import open_camera
 from edge.hardware.simulated import SimulatedRig
 from edge.hardware.simulated_bench import ConfiguredBench
-from edge.scene import Plant
 from tests.hardware.emulators import video
 from tests.hardware.emulators.bridge import Bridge
 from tests.hardware.emulators.thermapp import ThermAppDevice, write_factory_files
 
 VIDEO = {
-    "webcam": (video.WEBCAM, settings.Webcam(device="/dev/video9", size=(320, 240))),
-    "lepton": (video.LEPTON, settings.Lepton()),
-    "lepton with telemetry": (video.LEPTON_TELEMETRY, settings.Lepton()),
-    "p2pro": (video.P2PRO, settings.P2Pro()),
-    "tc001": (video.P2PRO, settings.TC001()),
+    "webcam": (video.WEBCAM, devices.Webcam(device="/dev/video9", size=(320, 240))),
+    "lepton": (video.LEPTON, devices.Lepton()),
+    "lepton with telemetry": (video.LEPTON_TELEMETRY, devices.Lepton()),
+    "p2pro": (video.P2PRO, devices.P2Pro()),
+    "tc001": (video.P2PRO, devices.TC001()),
     "y16": (
         video.PLAIN_Y16,
-        settings.Y16(device="/dev/video9", size=(320, 256), kelvin_per_count=0.04),
+        devices.Y16(device="/dev/video9", size=(320, 256), kelvin_per_count=0.04),
     ),
 }
 CAMERAS = [*VIDEO, "picamera2", "thermapp", "serial", "simulated camera", "simulated thermal"]
@@ -46,8 +46,8 @@ class Rig:
 
 def simulated_rig(role):
     plants = [Plant(id="A"), Plant(id="B")]
-    outage = settings.Outage(kind="unplug", start=datetime(2026, 5, 1, 9), end=datetime.max)
-    block = settings.SimulatedCamera(outages=(outage,))
+    outage = devices.Outage(kind="unplug", start=datetime(2026, 5, 1, 9), end=datetime.max)
+    block = devices.SimulatedCamera(outages=(outage,))
     config = Config(rig="r", plants=tuple(plants), camera=block, thermal=block)
     times = [datetime(2026, 5, 1, 8)]
     rig = SimulatedRig(config, lambda: times[-1], lambda seconds: None)
@@ -73,15 +73,15 @@ def rig(request, world, pi, tmp_path, monkeypatch):
         model, block = VIDEO[name]
         unplug, size = video.VideoDevice(world, model, tmp_path, monkeypatch).unplug, model["size"]
     elif name == "picamera2":
-        block, unplug = settings.PiCamera(size=size), lambda: setattr(pi, "plugged", False)
+        block, unplug = devices.PiCamera(size=size), lambda: setattr(pi, "plugged", False)
     elif name == "thermapp":
         write_factory_files(tmp_path / "thermapp")
-        block, unplug = settings.ThermApp(), ThermAppDevice(world, monkeypatch).unplug
+        block, unplug = devices.ThermApp(), ThermAppDevice(world, monkeypatch).unplug
     else:
         bridge = Bridge(tmp_path / "port", world)
-        block, unplug = settings.SerialThermal(port=bridge.port), bridge.unplug
+        block, unplug = devices.SerialThermal(port=bridge.port), bridge.unplug
         request.addfinalizer(unplug)
-    truth = world.celsius if isinstance(block, settings.RealThermal) else world.bgr
+    truth = world.celsius if isinstance(block, devices.RealThermal) else world.bgr
     return Rig(lambda: open_camera(block, tmp_path), unplug, world.move, lambda: truth(*size))
 
 

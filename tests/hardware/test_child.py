@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from edge.config.devices import PiCamera, SerialThermal
 from edge.hardware.child import ChildCamera
 from edge.hardware.device import DeviceError
-from edge.hardware.settings import PiCamera, SerialThermal
 from tests.broker import until
 
 SMALL = PiCamera(size=(64, 48))
@@ -71,8 +71,8 @@ def test_a_drivers_own_words_reach_the_parent(tmp_path):
 
 def test_a_child_that_hangs_does_not_outlive_a_killed_parent(trouble, tmp_path):
     script = (
-        "from edge.hardware import child, settings; import time\n"
-        "camera = child.ChildCamera(settings.PiCamera(size=(64, 48)), None, lambda: None)\n"
+        "from edge.config import devices; from edge.hardware import child; import time\n"
+        "camera = child.ChildCamera(devices.PiCamera(size=(64, 48)), None, lambda: None)\n"
         "print(camera.pid, flush=True); time.sleep(60)"
     )
     trouble("hang in close")
@@ -83,8 +83,10 @@ def test_a_child_that_hangs_does_not_outlive_a_killed_parent(trouble, tmp_path):
     until(lambda: not is_running(child))
 
 
-@pytest.mark.parametrize("driver", ["picamera", "serial_thermal", "thermapp.camera"])
+@pytest.mark.parametrize(
+    "driver", ["cameras.picamera", "thermal.serial_thermal", "thermal.thermapp.camera"]
+)
 def test_children_stay_lean(driver):
     script = f"import sys, edge.hardware.child_main, edge.hardware.{driver}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
-    assert not {b"cv2", b"yaml", b"sqlite3", b"click", b"edge.config"} & set(loaded.split())
+    assert not {b"cv2", b"yaml", b"sqlite3", b"click", b"edge.config.rig"} & set(loaded.split())

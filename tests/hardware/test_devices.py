@@ -1,21 +1,15 @@
 from datetime import date, datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from edge.config import Config
-from edge.errors import InputError
+from edge.config.devices import Grbl, Outage, PiCamera, SerialThermal, Simulated, SimulatedCamera
+from edge.config.rig import Config
+from edge.config.scene import Plant
+from edge.core.errors import InputError
 from edge.hardware.devices import Devices
 from edge.hardware.layout import check_devices
-from edge.hardware.settings import (
-    Grbl,
-    Outage,
-    PiCamera,
-    SerialThermal,
-    Simulated,
-    SimulatedCamera,
-)
-from edge.scene import Plant
 
 START = datetime(2026, 5, 1, 7)
 A, B = Plant(id="A", at=(-10, -10), reference=True), Plant(id="B", at=(-300, -10))
@@ -42,7 +36,7 @@ def clock():
 
 def devices_for(clock, **blocks):
     config = Config(**{"rig": "r", "plants": (A, B), "thermal": SimulatedCamera()} | blocks)
-    return Devices(config, clock, tick=clock.tick, sleep=clock.sleep)
+    return Devices(config, Path(), clock, tick=clock.tick, sleep=clock.sleep)
 
 
 def outage(kind, minutes):
@@ -163,7 +157,7 @@ def test_an_interrupted_capture_never_answers_for_the_next_plant(clock, bridge, 
             raise KeyboardInterrupt
 
     config = Config(rig="r", plants=(A,), thermal=SerialThermal(port=bridge.port))
-    with Devices(config, clock, tick=interrupt) as rig:
+    with Devices(config, Path(), clock, tick=interrupt) as rig:
         rig.shoot("A", [A])
         bridge.always = "busy"
         with pytest.raises(KeyboardInterrupt):

@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
+from edge.config.devices import Y16, Lepton, P2Pro, Webcam
+from edge.hardware.cameras.webcam import WebcamDriver
 from edge.hardware.device import DeviceError
-from edge.hardware.settings import Y16, Lepton, P2Pro, Webcam
-from edge.hardware.uvc_thermal import UvcThermalDriver
-from edge.hardware.webcam import WebcamDriver
+from edge.hardware.thermal.uvc import UvcThermalDriver
 from tests.hardware.emulators import video
 
 
@@ -29,7 +29,7 @@ def test_a_picture_that_never_lives_is_a_fault(plug_in, monkeypatch, trouble):
     device = plug_in(video.LEPTON)
     camera = UvcThermalDriver(Lepton())
     camera.read()
-    monkeypatch.setattr("edge.hardware.averaging.FROZEN_SECONDS", 0.02)
+    monkeypatch.setattr("edge.hardware.thermal.averaging.FROZEN_SECONDS", 0.02)
     setattr(device, trouble, 30_000)
     with pytest.raises(DeviceError, match="frozen"):
         camera.read()

@@ -3,11 +3,11 @@
 import contextlib
 import datetime
 
+from edge.core.payloads import Alert, Health, State, Summary
 from edge.mqtt.home_assistant import announce
+from edge.mqtt.one_shot import deliver
 from edge.mqtt.publisher import Publisher
 from edge.mqtt.topics import Topics
-from edge.mqtt.visits import deliver
-from edge.payloads import Alert, Health, State, Summary
 from edge.store import outbox
 from edge.store.database import connect, transaction
 

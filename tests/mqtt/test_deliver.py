@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from edge.errors import NotDeliveredError
-from edge.mqtt import sending, visits
-from edge.mqtt.visits import check_broker
+from edge.core.errors import NotDeliveredError
+from edge.mqtt import one_shot, sending
+from edge.mqtt.one_shot import check_broker
 from edge.store import outbox
 from tests.mqtt.samples import RIG, TOPICS, alert, day, state, summary
 
@@ -105,7 +105,7 @@ def test_an_account_that_cannot_read(rig, stopped_broker):
 
 
 def test_a_frozen_broker_is_given_up_on(rig, broker, monkeypatch):
-    monkeypatch.setattr(visits, "PATIENCE_S", 0.3)
+    monkeypatch.setattr(one_shot, "PATIENCE_S", 0.3)
     rig.put(state("A", 1))
     broker.signal(signal.SIGSTOP)
     with pytest.raises(NotDeliveredError, match="no answer"):
@@ -114,7 +114,7 @@ def test_a_frozen_broker_is_given_up_on(rig, broker, monkeypatch):
 
 
 def test_a_broker_that_freezes_midway_is_given_up_on(rig, broker, monkeypatch):
-    monkeypatch.setattr(visits, "PATIENCE_S", 1)
+    monkeypatch.setattr(one_shot, "PATIENCE_S", 1)
     remove = outbox.remove
 
     def remove_and_freeze(db, row_id):
@@ -129,7 +129,7 @@ def test_a_broker_that_freezes_midway_is_given_up_on(rig, broker, monkeypatch):
 
 
 def test_a_name_lookup_that_hangs_is_given_up_on(rig, stopped_broker, monkeypatch):
-    monkeypatch.setattr(visits, "PATIENCE_S", 0.2)
+    monkeypatch.setattr(one_shot, "PATIENCE_S", 0.2)
     released = threading.Event()
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_: released.wait() and [])
     rig.put(state("A", 1))

@@ -6,9 +6,9 @@ import threading
 
 import pytest
 
-from edge.config_file import load_config
-from edge.errors import InputError, NotDeliveredError
-from edge.mqtt.visits import check_broker
+from edge.config.loading import load_config
+from edge.core.errors import InputError, NotDeliveredError
+from edge.mqtt.one_shot import check_broker
 from tests.broker import HOST
 from tests.mqtt.samples import RIG, state
 from tests.needs import need

@@ -3,7 +3,7 @@ import sqlite3
 
 import pytest
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from edge.mqtt import publisher
 from edge.store import outbox
 from tests.broker import until
@@ -91,7 +91,7 @@ def test_a_refused_status_shows_and_the_results_still_go(rig, stopped_broker, pr
         assert rig.waiting() == 0
 
 
-def obey(command):
+def run_command(command):
     if command.plant == "nobody":
         raise InputError("there is no plant nobody")
     return f"{command.command} {command.plant}"
@@ -99,7 +99,7 @@ def obey(command):
 
 def test_commands_are_answered_unless_retained(rig, broker, subscriber):
     subscriber.publish(TOPICS.command, '{"id": "old", "command": "capture"}', retain=True)
-    with rig.publisher(broker.settings(commands=True), obey):
+    with rig.publisher(broker.settings(commands=True), run_command):
         online(broker)
         subscriber.publish(TOPICS.command, '{"id": "new", "command": "capture"}', retain=True)
         for request_id, plant in enumerate(["nobody", "A"]):

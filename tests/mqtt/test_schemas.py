@@ -5,8 +5,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from edge.config.mqtt import Mqtt
 from edge.mqtt.schemas import schemas
-from edge.mqtt.settings import Mqtt
 from tests.mqtt.samples import alert, health, state, summary
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.errors import NotDeliveredError
+from edge.config.mqtt import Mqtt
+from edge.core.errors import NotDeliveredError
 from edge.mqtt.home_assistant import discovery
-from edge.mqtt.settings import Mqtt
 from edge.mqtt.topics import level
 from tests.mqtt.samples import RIG, TOPICS, Rig, day, state
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from edge.recordings.labels import Label, class_order, read_labels
 from edge.recordings.shots import Shot
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.errors import InputError
+from edge.config.scene import Scene
+from edge.core.errors import InputError
 from edge.recordings.load import load_shot
 from edge.recordings.pattern import Pattern
 from edge.recordings.scan import scan
-from edge.scene import Scene
 from tests.recordings.samples import put
 
 POTS = Scene(

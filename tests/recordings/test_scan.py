@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.errors import InputError
+from edge.config.scene import Plant, Scene
+from edge.core.errors import InputError
 from edge.recordings import walk
 from edge.recordings.names import Name, read_name
 from edge.recordings.pairing import Frame, make_shots
 from edge.recordings.scan import scan
-from edge.scene import Plant, Scene
 from tests.recordings.samples import put
 
 EXIF_TIME = "2026:09:21 08:15:00"

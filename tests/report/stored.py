@@ -5,17 +5,17 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from edge.config import Config
-from edge.frames import PlantFrames
-from edge.payloads import Health
-from edge.pipeline import Pipeline
+from edge.config.rig import Config
+from edge.config.scene import Plant
+from edge.core.frames import PlantFrames
+from edge.core.payloads import Health
+from edge.pipeline.pipeline import Pipeline
 from edge.report.thumbnails import thumbnails
-from edge.scene import Plant
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera
 from edge.simulator.design import Design
 from edge.simulator.observations import observations
-from edge.store import evidence, notes
+from edge.store import evidence, key_value
 from edge.store.database import connect, transaction
 
 
@@ -64,4 +64,4 @@ def put_health(db, day, problems=()):
         outbox=0,
         problems=list(problems),
     )
-    notes.HEALTH.put(db, health)
+    key_value.HEALTH.put(db, health)

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.errors import InputError
+from edge.config.scene import Plant
+from edge.core.errors import InputError
 from edge.recordings.events import Event, Events
 from edge.report.export import write_csv
-from edge.scene import Plant
 from edge.store import history
 from edge.store.database import DATABASE_NAME
 from tests.commands import run

@@ -10,7 +10,7 @@ from msgspec.json import encode
 from msgspec.structs import replace
 from selenium.webdriver.common.by import By
 
-from edge.frames import PlantFrames, Thermal
+from edge.core.frames import PlantFrames, Thermal
 from edge.report import plant_view
 from edge.report.page import write_report
 from edge.report.thumbnails import thumbnails

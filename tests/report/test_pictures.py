@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.frames import PlantFrames, Thermal
-from edge.payloads import State
+from edge.config.scene import Grid, Plant
+from edge.core.frames import PlantFrames, Thermal
+from edge.core.payloads import State
 from edge.report.bench_map import bench_map
 from edge.report.layout import in_name_order, places
 from edge.report.palette import LOOKS
 from edge.report.thumbnails import thumbnails, unpack_thermal
 from edge.report.words import headline
-from edge.scene import Grid, Plant
 from tests.recordings.samples import scene_c
 
 

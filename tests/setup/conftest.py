@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from edge.cli.rig import rig
-from edge.errors import EdgeError
+from edge.core.errors import EdgeError
 
 
 @pytest.fixture

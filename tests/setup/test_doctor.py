@@ -3,10 +3,10 @@ import os
 
 import pytest
 
-from edge.config_file import load_config
+from edge.config.loading import load_config
 from edge.setup import host_checks
 from edge.setup.findings import Finding
-from edge.state_folder import StateFolder
+from edge.store.state_folder import StateFolder
 from tests.hardware.emulators.grbl import GrblEmulator
 
 UNPLUGGED = "{type: simulated, outages: [{kind: unplug, start: 2000-01-01T00:00:00, end: 2999-01-01T00:00:00}]}"  # noqa: E501
@@ -68,7 +68,7 @@ def test_beside_the_daemon_the_rest_is_checked_and_it_says_how_to_stop_it(doctor
 
 
 def test_the_gantry_moves_only_when_asked(doctor, write_config, tmp_path, monkeypatch):
-    monkeypatch.setattr("edge.hardware.grbl.BOOT_SECONDS", 0.15)
+    monkeypatch.setattr("edge.hardware.gantry.grbl.BOOT_SECONDS", 0.15)
     with GrblEmulator(tmp_path / "port") as grbl:
         write_config(
             gantry=f"{{type: grbl, port: {grbl.port}, settle_seconds: 0}}",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from edge.config_file import load_config
+from edge.config.loading import load_config
 from edge.hardware.devices import Devices
 from edge.hardware.layout import check_devices
 from edge.setup.pots import name_regions
@@ -77,7 +77,7 @@ def test_with_no_camera_the_config_is_still_written_and_its_examples_load(edge_r
 
 def test_pots_in_a_picture_become_plants_named_as_they_stand(edge_rig, write_config):
     truth = load_config(write_config(grid="{rows: 2, columns: 3}"))
-    with Devices(truth, lambda: datetime(2026, 5, 1, 8)) as devices:
+    with Devices(truth, Path(), lambda: datetime(2026, 5, 1, 8)) as devices:
         Path("rig-pots.jpg").write_bytes(photo := devices.look(truth.plants).jpeg)
     CONFIG.unlink()
     assert edge_rig("init", "--picture", "rig-pots.jpg", "--reference", "A01, B03")[0] == 0

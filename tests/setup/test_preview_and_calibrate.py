@@ -3,11 +3,11 @@ from pathlib import Path
 import cv2
 import pytest
 
-from edge.config_file import load_config
+from edge.config.loading import load_config
+from edge.config.scene import Alignment
 from edge.hardware.drivers import open_camera
-from edge.scene import Alignment
 from edge.simulator.camera import Optics
-from edge.state_folder import StateFolder
+from edge.store.state_folder import StateFolder
 from edge.vision.overlay import CYAN
 from tests.hardware.emulators.thermapp import SERIAL, ThermAppDevice
 from tests.hardware.emulators.world import World

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.scene import Alignment
+from edge.config.scene import Alignment
 from edge.simulator.bench import Bench
 from edge.simulator.camera import SURFACES, Camera, Optics
 from edge.simulator.design import Design

@@ -6,8 +6,8 @@ import sys
 import cv2
 import pytest
 
-from edge.config_file import recording_scene
-from edge.errors import InputError
+from edge.config.loading import recording_scene
+from edge.core.errors import InputError
 from edge.recordings.load import load_shot
 from edge.recordings.scan import scan
 from edge.simulator.recording import write_recording

@@ -14,10 +14,10 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from edge.config import Config
-from edge.errors import EdgeError
-from edge.pipeline import Pipeline
-from edge.store import database, evidence, history, notes
+from edge.config.rig import Config
+from edge.core.errors import EdgeError
+from edge.pipeline.pipeline import Pipeline
+from edge.store import database, evidence, history, key_value
 from edge.store.database import connect
 from tests.scripted import judge_as
 
@@ -39,7 +39,7 @@ def next_morning(path):
     db = connect(path)
     looks = history.looks_on(db, LAST)
     evidence.keep_looks(db, [(replace(one, taken=one.taken + timedelta(1)), 5) for one in looks])
-    return Pipeline(Config(rig="r", plants=tuple(notes.PLANTS.get(db))), db)
+    return Pipeline(Config(rig="r", plants=tuple(key_value.PLANTS.get(db))), db)
 
 
 def test_the_history_reads_the_same(path):

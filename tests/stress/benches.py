@@ -6,15 +6,15 @@ from unittest import mock
 import numpy as np
 from msgspec.structs import replace
 
-from edge.config import Config
-from edge.pipeline import Pipeline
-from edge.scene import Plant
+from edge.config.rig import Config
+from edge.config.scene import Plant
+from edge.core.verdict import LEVELS
+from edge.pipeline.pipeline import Pipeline
 from edge.simulator.bench import Bench
 from edge.simulator.design import Design
 from edge.simulator.observations import observations, passes
 from edge.store import evidence
 from edge.store.database import connect
-from edge.verdict import LEVELS
 
 FLAGGED = set(LEVELS[1:])
 SIX = ("A01", "A02", "A03", "A04", "A05", "A06")

@@ -5,9 +5,9 @@ Unless the mishap is itself a shortage, the D plants are on 40 % water from day 
 
 from collections import Counter
 
-from edge.reset import reset_plants
+from edge.core.verdict import Verdict
+from edge.pipeline.reset import reset_plants
 from edge.simulator.mishaps import Mishap
-from edge.verdict import Verdict
 from tests.stress.benches import ALWAYS, FLAGGED, NO_FLOOR, NO_THERMAL, SIX, Run, short
 
 STRIKES, DAYS = 10, 20

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.config import Config
-from edge.observation import Observation
-from edge.payloads import State
-from edge.scene import Plant
+from edge.config.rig import Config
+from edge.config.scene import Plant
+from edge.core.observation import Observation
+from edge.core.payloads import State
 from edge.stress.bench import BenchAlertState, judge_day, reset_state
 from edge.stress.summary import summarise
 from tests.scripted import MARKS, START, bench_verdicts

@@ -1,4 +1,4 @@
-from edge.verdict import Verdict
+from edge.core.verdict import Verdict
 from tests.stress.benches import FLAGGED, NO_THERMAL, Run, short
 
 HEALTHY = Verdict(stress="none", reason="voted", method="models", confidence=0.4)

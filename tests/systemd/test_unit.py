@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from edge.config_file import SYSTEM_CONFIG, SYSTEM_STATE
+from edge.config.loading import SYSTEM_CONFIG, SYSTEM_STATE
 from tests.needs import need
 
 FOLDER = Path(__file__).resolve().parents[2] / "systemd"

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from edge.observation import Observation
+from edge.core.observation import Observation
 from training.dataset import Sample
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from training.classes import ordered_classes
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from tensorflow.lite.python import schema_py_generated as schema
 
-from edge.interpreter import Network
+from edge.vision.interpreter import Network
 from edge.vision.segment import SHIPPED_MODEL
 from training.export import to_float, to_int8, unsupported_operators
 

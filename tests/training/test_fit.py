@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from edge.errors import GateError
+from edge.core.errors import GateError
 from edge.simulator.recording import write_recording
-from edge.stress.bundle_files import DEMO_BUNDLE, load_bundle
+from edge.stress.models.bundle_files import DEMO_BUNDLE, load_bundle
 from tests.needs import need
 from training.cli.fit import command
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from edge.simulator.recording import write_recording
 from training.loading import load_dataset
 

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from tests.training.made_up import sample, trial
 from training.split import split_samples
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from edge.frames import Photo, Thermal
-from edge.scene import Grid, Plant, Scene
+from edge.config.scene import Grid, Plant, Scene
+from edge.core.frames import Photo, Thermal
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera, Optics
 from edge.simulator.design import Design

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from edge.errors import InputError
-from edge.scene import Alignment, Scene
+from edge.config.scene import Alignment, Scene
+from edge.core.errors import InputError
 from edge.simulator.camera import Optics
 from edge.vision.agreement import common_alignment
 from edge.vision.calibrate import calibrate

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.frames import Thermal
+from edge.core.frames import Thermal
 from edge.vision import checks
 from edge.vision.masks import shrunk
 from tests.vision.scenes import LONE, Scene, camera, observe, sight, with_photo, with_thermal

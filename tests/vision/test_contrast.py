@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.frames import Thermal
-from edge.recordings.archive import write_shot
-from edge.scene import Alignment, Scene
+from edge.config.scene import Alignment, Scene
+from edge.core.frames import Thermal
+from edge.recordings.archive.frames import write_shot
 from edge.simulator.camera import Optics
-from edge.vision.agreement import Learned
+from edge.vision.agreement import LearnedAlignment
 from edge.vision.observe import observe
 from tests.commands import payloads, run
 from tests.vision.scenes import LONE, camera, crowded, dead_pump, sight, true_canopy_c, with_thermal
@@ -72,8 +72,8 @@ def test_what_is_learned_follows_the_cameras_and_ends_when_they_come_loose():
             learned = learned.after(x and Alignment(x=x, y=0.5, width=1))
         return learned
 
-    assert after(Learned(), 0.5, 0.5, 0.5, None).alignment is None
-    fixed = after(Learned(), 0.5, 0.5, 0.5, 0.5)
+    assert after(LearnedAlignment(), 0.5, 0.5, 0.5, None).alignment is None
+    fixed = after(LearnedAlignment(), 0.5, 0.5, 0.5, 0.5)
     assert after(fixed, None, None, None, None, 0.7).alignment.x == 0.5
     assert after(fixed, 0.53, 0.53, 0.53).alignment.x == 0.53
     assert after(fixed, 0.7, 0.3, 0.6).alignment is None

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from msgspec.structs import astuple
 
-from edge.observation import Observation
-from edge.scene import Alignment, Plant, Scene
+from edge.config.scene import Alignment, Plant, Scene
+from edge.core.observation import Observation
 from edge.simulator.camera import SURFACES, Optics
 from edge.vision.masks import JUDGED
 from edge.vision.observe import observe

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.errors import InputError
-from edge.recordings.photos import read_photo
+from edge.core.errors import InputError
+from edge.recordings.formats.photos import read_photo
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera
 from edge.simulator.design import Design

@@ -2,7 +2,7 @@
 
 import click
 
-from edge.cli.running import ModuleGroup, run
+from edge.core.terminal import ModuleGroup, run
 
 
 @click.group(cls=ModuleGroup, package=__name__)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from training.cli_options import FOLDER, OWN_CACHE, RECIPES, given_scene, recording_options
 
 STUDIES = ("noise", "later-days", "folds", "banana", "rivals", "sessions")
@@ -54,8 +54,8 @@ def command(
     """
     from msgspec.structs import replace
 
-    from edge.stress.bundle_files import bundle_folder, load_bundle
-    from edge.stress.manifest import MANIFEST_NAME
+    from edge.stress.models.bundle_files import bundle_folder, load_bundle
+    from edge.stress.models.manifest import MANIFEST_NAME
     from training.evaluation.existing import load_for, unseen
     from training.extra import load_tensorflow, need_train_extra
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import note
-from edge.errors import GateError, InputError
+from edge.core.errors import GateError, InputError
+from edge.core.terminal import note
 from training.cli_options import FOLDER, OWN_CACHE, RECIPES, given_scene, recording_options
 
 

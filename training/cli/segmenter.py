@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import note
-from edge.errors import InputError
+from edge.core.errors import InputError
+from edge.core.terminal import note
 from training.extra import load_tensorflow, need_train_extra
 
 _HOLD_OUT_EVERY = 8

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import note, progress
-from edge.scene import MAX_PLANTS
+from edge.config.scene import MAX_PLANTS
+from edge.core.terminal import note, progress
 
 
 @click.command()

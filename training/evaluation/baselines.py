@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from statistics import fmean
 
-from edge.observation import Observation
+from edge.core.observation import Observation
 
 Measure = Callable[[Observation], float | None]
 

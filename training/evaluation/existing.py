@@ -4,11 +4,11 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-from edge.cli.running import note
-from edge.errors import InputError
+from edge.config.scene import Scene
+from edge.core.errors import InputError
+from edge.core.terminal import note
 from edge.recordings.labels import read_labels
-from edge.scene import Scene
-from edge.stress.manifest import Manifest
+from edge.stress.models.manifest import Manifest
 from training.dataset import Dataset
 from training.loading import load_dataset
 from training.split import Split

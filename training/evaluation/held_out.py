@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
-from edge.config import DEFAULT_RIG, Config
-from edge.errors import InputError
-from edge.stress.bundle import Bundle
-from edge.stress.manifest import Manifest
+from edge.config.rig import DEFAULT_RIG, Config
+from edge.core.errors import InputError
+from edge.stress.models.bundle import Bundle
+from edge.stress.models.manifest import Manifest
 from training.dataset import Dataset, Sample
 from training.evaluation import tables, trust
 from training.evaluation.baselines import temperature_baselines

@@ -6,11 +6,11 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from edge.frames import PlantFrames
-from edge.stress.bundle import Bundle
-from edge.stress.manifest import Manifest
-from edge.stress.vote import Ballot, vote, winning_class
-from edge.verdict import Verdict
+from edge.core.frames import PlantFrames
+from edge.core.verdict import Verdict
+from edge.stress.models.bundle import Bundle
+from edge.stress.models.manifest import Manifest
+from edge.stress.models.vote import Ballot, vote, winning_class
 from training.dataset import Dataset, Sample
 from training.evaluation.metrics import UNKNOWN
 

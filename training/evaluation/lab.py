@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from edge.cli.running import note
-from edge.stress.bundle_files import load_bundle
-from edge.stress.manifest import MANIFEST_NAME, Manifest
+from edge.core.terminal import note
+from edge.stress.models.bundle_files import load_bundle
+from edge.stress.models.manifest import MANIFEST_NAME, Manifest
 from training.dataset import Dataset
 from training.evaluation.judging import Ballots, judge
 from training.fit import write_bundle

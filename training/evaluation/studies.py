@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
-from edge.cli.running import note
-from edge.frames import PlantFrames
-from edge.stress.bundle import Bundle
+from edge.core.frames import PlantFrames
+from edge.core.terminal import note
+from edge.stress.models.bundle import Bundle
 from training.dataset import Dataset, Sample
 from training.evaluation import tables
 from training.evaluation.held_out import by_vote

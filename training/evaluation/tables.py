@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from itertools import product
 
-from edge.stress.manifest import Manifest
+from edge.stress.models.manifest import Manifest
 from training.dataset import Dataset, Sample, days_since_first
 from training.evaluation import metrics
 from training.evaluation.judging import Ballots, Guesses, guesses, only

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, time
 from statistics import fmean
 
-from edge.config import Alerts
+from edge.config.rig import Alerts
+from edge.core.verdict import Verdict
 from edge.stress.alerts import AlertState, follow
-from edge.stress.manifest import Class
-from edge.verdict import Verdict
+from edge.stress.models.manifest import Class
 from training.dataset import Sample
 from training.evaluation.metrics import share
 from training.evaluation.results import Bin, Calibration, Onset

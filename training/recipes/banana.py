@@ -13,11 +13,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from edge.errors import InputError
-from edge.interpreter import Network
-from edge.stress.manifest import Camera, Model, Picture
-from edge.stress.paper_pictures import MaskedPhoto, MaskedThermal
-from edge.stress.vote import winner
+from edge.core.errors import InputError
+from edge.stress.models.manifest import Camera, Model, Picture
+from edge.stress.models.paper_pictures import MaskedPhoto, MaskedThermal
+from edge.stress.models.vote import winner
+from edge.vision.interpreter import Network
 from training.backbones import BACKBONES
 from training.dataset import Sample
 from training.export import to_float, to_int8

@@ -8,12 +8,12 @@ from keras import layers
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
-from edge.cli.running import progress
-from edge.errors import InputError
-from edge.interpreter import Network
+from edge.core.errors import InputError
+from edge.core.terminal import progress
 from edge.recordings.files import write_atomically
-from edge.stress.manifest import Model
-from edge.stress.paper_pictures import WholePhoto
+from edge.stress.models.manifest import Model
+from edge.stress.models.paper_pictures import WholePhoto
+from edge.vision.interpreter import Network
 from training.backbones import BACKBONES
 from training.dataset import Sample
 from training.export import to_float, to_int8

@@ -8,18 +8,18 @@ import keras
 import numpy as np
 from msgspec import Meta, Struct
 
-from edge.cli.running import note
-from edge.errors import InputError
-from edge.frames import Floats, Pixels
-from edge.stress.cues import Measures, PhotoMeasure, ThermalMeasure, measure
-from edge.stress.manifest import Model
-from edge.stress.pictures import Canopy, PhotoCrop, ThermalCrop
+from edge.core.errors import InputError
+from edge.core.frames import Floats, Pixels
+from edge.core.terminal import note
+from edge.stress.models.manifest import Model
+from edge.stress.models.pictures import Canopy, PhotoCrop, ThermalCrop
+from edge.stress.models.tabular_features import Measures, PhotoMeasure, ThermalMeasure, measure
 from training.dataset import Sample
 from training.export import to_float, to_int8
 from training.recipe import Job, Trained
 from training.recipes.encoders import build_encoder, scores, train_encoder
 from training.recipes.framing import Framing, choose_pictures
-from training.recipes.heads import choose_cues, train_head
+from training.recipes.heads import choose_tabular_features, train_head
 from training.recipes.parts import take_apart
 
 MEMORY_DAYS = 14
@@ -86,7 +86,7 @@ def _train_model(
     days = 1 + max((s.day - job.dataset.history(s, MEMORY_DAYS)[0].day).days for s in samples)
     # One photo's size and colour are already in its score; only their change is news.
     names = get_args(ThermalMeasure) if thermal else get_args(PhotoMeasure) if days > 1 else ()
-    cues = choose_cues([measures[sample] for sample in samples], names, days)
+    cues = choose_tabular_features([measures[sample] for sample in samples], names, days)
     rows = np.array([cues.row(measures[sample]) if cues else [] for sample in samples])
     parts = take_apart(
         samples, np.column_stack([score, rows]), len(job.dataset.classes), not thermal

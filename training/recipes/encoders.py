@@ -10,7 +10,7 @@ import keras
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Floats, Pixels
+from edge.core.frames import Floats, Pixels
 from training.loop import Batch, Examples, Schedule, train_network
 
 BATCH_SIZE = 32

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from edge.frames import Mask
-from edge.stress.pictures import MAX_FRAME_SIDE, Canopy, PhotoCrop, ThermalCrop
+from edge.core.frames import Mask
+from edge.stress.models.pictures import MAX_FRAME_SIDE, Canopy, PhotoCrop, ThermalCrop
 from training.dataset import Sample
 
 Framing = Canopy | PhotoCrop | ThermalCrop

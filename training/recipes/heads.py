@@ -8,24 +8,34 @@ import keras
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.frames import Floats
-from edge.stress.cues import LIMIT, Cues, Measure, Measures, Scale, filled, with_presence
+from edge.core.frames import Floats
+from edge.stress.models.tabular_features import (
+    LIMIT,
+    Measure,
+    Measures,
+    Scale,
+    TabularFeatures,
+    filled,
+    with_presence,
+)
 from training.loop import Batch, Examples, Schedule, train_network
 from training.recipes.parts import Parts
-from training.recipes.stories import tell
+from training.recipes.sequences import synthesise_sequences
 
 STORIES_PER_EPOCH = 25_600
 SCHEDULE = Schedule(epochs=16, batch_size=256)
 _USUAL = 0.8  # a measure is used if this share of the samples has it
 
 
-def choose_cues(samples: Sequence[Measures], names: Sequence[Measure], days: int) -> Cues | None:
+def choose_tabular_features(
+    samples: Sequence[Measures], names: Sequence[Measure], days: int
+) -> TabularFeatures | None:
     scales = {}
     for name in names:
         values = [found[name] for found in samples if name in found]
         if len(values) >= _USUAL * len(samples) and (spread := round(float(np.std(values)), 4)):
             scales[name] = Scale(round(float(np.mean(values)), 4), spread)
-    return Cues(days, scales) if scales else None
+    return TabularFeatures(days, scales) if scales else None
 
 
 def head_inputs(tables: Floats, picture_days: int) -> list[Floats]:
@@ -40,7 +50,7 @@ def train_head(
     """The network, samples of its inputs, and its accuracy on stories that it has not heard."""
 
     def batch(rows: NDArray[np.int_], random: np.random.Generator) -> Batch:
-        tables, labels = tell(parts, len(rows), days, recovers, random)
+        tables, labels = synthesise_sequences(parts, len(rows), days, recovers, random)
         return head_inputs(tables, picture_days), labels
 
     typical, labels = batch(np.arange(2000), np.random.default_rng([seed, SCHEDULE.epochs]))

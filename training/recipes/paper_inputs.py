@@ -9,11 +9,11 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from edge.cli.running import progress
-from edge.errors import InputError
-from edge.frames import Pixels
-from edge.stress.bundle import joined, last_days
-from edge.stress.manifest import Picture
+from edge.core.errors import InputError
+from edge.core.frames import Pixels
+from edge.core.terminal import progress
+from edge.stress.models.bundle import joined, last_days
+from edge.stress.models.manifest import Picture
 from training.dataset import Sample
 from training.loop import Batch, Examples
 from training.recipe import Job

@@ -7,9 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.errors import InputError
-from edge.frames import Mask, Photo, Pixels
-from edge.recordings.photos import read_photo
+from edge.core.errors import InputError
+from edge.core.frames import Mask, Photo, Pixels
+from edge.recordings.formats.photos import read_photo
 from edge.vision.segment import at_working_size
 from training.segmenter.render.textures import Field
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import keras
 import numpy as np
 
-from edge.cli.running import progress
+from edge.core.terminal import progress
 from edge.recordings.files import write_atomically
 from edge.vision.segment import load_segmenter
 from training.segmenter import fit, network, weights

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from edge.frames import Mask, Pixels
+from edge.core.frames import Mask, Pixels
 from training.segmenter.render.textures import Field
 
 

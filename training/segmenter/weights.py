@@ -6,7 +6,7 @@ from pathlib import Path
 import keras
 import numpy as np
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from edge.recordings.files import replacing
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights.npz")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import config_option
+from edge.core.terminal import config_option
 
 
 @click.command()
@@ -21,8 +21,8 @@ def command(folder: Path, config_file: Path | None, archive: bool) -> None:
     Example:
       edge-rig backup /media/stick/bench-1 --config rig.yaml
     """
-    from edge.backup import back_up
-    from edge.config_file import SYSTEM_CONFIG, find_config
+    from edge.config.loading import SYSTEM_CONFIG, find_config
+    from edge.setup.backup import back_up
 
     copied = back_up(find_config(config_file), config_file or SYSTEM_CONFIG, folder, frames=archive)
     click.echo(f"Backed up to {folder}: the history and {copied} new or changed files.")

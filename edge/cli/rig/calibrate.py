@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import config_option, note
+from edge.core.terminal import config_option, note
 
 
 @click.command()
@@ -24,9 +24,9 @@ def command(config_file: Path | None, move_to: str, lens_covered: bool) -> None:
     Example:
       edge-rig calibrate --config rig.yaml
     """
-    from edge.config_file import find_config
+    from edge.config.loading import find_config
     from edge.setup.calibration import calibrate_alignment, calibrate_covered_lens
-    from edge.setup.looking import find_plants
+    from edge.setup.snapshot import find_plants
 
     config = find_config(config_file)
     if lens_covered:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import config_option
+from edge.core.terminal import config_option
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
@@ -25,7 +25,7 @@ def command(config_file: Path | None, move_to: str | None, as_json: bool) -> Non
     """
     import msgspec
 
-    from edge.config_file import find_config
+    from edge.config.loading import find_config
     from edge.setup.doctor import examine
 
     faults = 0

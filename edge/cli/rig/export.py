@@ -4,7 +4,7 @@ from typing import TextIO, cast
 
 import click
 
-from edge.cli.running import config_option, note
+from edge.core.terminal import config_option, note
 
 
 @click.command()
@@ -19,9 +19,9 @@ def command(file: str, config_file: Path | None) -> None:
     Example:
       edge-rig export history.csv --config rig.yaml
     """
-    from edge.config_file import find_config
+    from edge.config.loading import find_config
     from edge.report.export import write_csv
-    from edge.state_folder import StateFolder
+    from edge.store.state_folder import StateFolder
 
     state = StateFolder(find_config(config_file))
     with closing(state.connect_existing()) as db:

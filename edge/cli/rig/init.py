@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import config_option, note
+from edge.core.terminal import config_option, note
 
 
 @click.command()
@@ -45,7 +45,7 @@ def command(
       edge-rig init --simulated
       edge-rig init --thermal lepton --broker broker.local
     """
-    from edge.config_file import SYSTEM_CONFIG
+    from edge.config.loading import SYSTEM_CONFIG
     from edge.setup.new_rig import NewRig, parse_broker, write_rig
 
     if simulated and (camera or thermal):

@@ -17,8 +17,8 @@ def command(file: Path, thermal_unit: str | None, pattern: str | None, as_json: 
       edge-rig inspect FLIR0121.jpg
       edge-rig inspect frame.tiff --thermal-unit 0.04K --json
     """
+    from edge.config.scene import Scene
     from edge.recordings.inspection import inspect_file
-    from edge.scene import Scene
 
     facts = inspect_file(file, Scene(pattern=pattern, thermal_unit=thermal_unit))
     if as_json:

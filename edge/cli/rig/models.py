@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import config_option
+from edge.core.terminal import config_option
 
 
 @click.group(invoke_without_command=True)
@@ -21,8 +21,8 @@ def command(context: click.Context, config_file: Path | None) -> None:
     context.obj = config_file
     if context.invoked_subcommand:
         return
-    from edge.config_file import find_config
-    from edge.models_folder import rig_bundle
+    from edge.config.loading import find_config
+    from edge.pipeline.models_folder import rig_bundle
 
     bundle = rig_bundle(find_config(config_file))
     if bundle is None:
@@ -46,8 +46,8 @@ def install(outer_config_file: Path | None, folder: Path, config_file: Path | No
     Example:
       edge-rig models install new-models --config rig.yaml
     """
-    from edge.config_file import find_config
-    from edge.models_folder import install_bundle
+    from edge.config.loading import find_config
+    from edge.pipeline.models_folder import install_bundle
 
     target, previous = install_bundle(find_config(config_file or outer_config_file), folder)
     click.echo(f"Installed in {target}; the next round uses it.")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import config_option, note
-from edge.errors import InputError
+from edge.core.errors import InputError
+from edge.core.terminal import config_option, note
 
 
 @click.command()
@@ -30,10 +30,10 @@ def command(config_file: Path | None, out: Path, move_to: str | None) -> None:
     """
     import cv2
 
-    from edge.config_file import find_config
-    from edge.setup.looking import find_plants, look, own_devices
+    from edge.config.loading import find_config
     from edge.setup.preview import HEIGHT, describe, preview
-    from edge.state_folder import with_stored_alignment
+    from edge.setup.snapshot import find_plants, look, own_devices
+    from edge.store.state_folder import with_stored_alignment
 
     if out.suffix.lower() not in (".jpg", ".jpeg", ".png"):
         raise InputError("--out must end in .jpg or .png")

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import config_option, note
+from edge.core.terminal import config_option, note
 
 
 @click.command()
@@ -18,9 +18,9 @@ def command(file: Path | None, config_file: Path | None) -> None:
     Example:
       edge-rig report bench.html --config rig.yaml
     """
-    from edge.config_file import find_config
+    from edge.config.loading import find_config
     from edge.report.page import write_report
-    from edge.state_folder import StateFolder
+    from edge.store.state_folder import StateFolder
 
     config, file = find_config(config_file), file or Path("report.html")
     state = StateFolder(config)

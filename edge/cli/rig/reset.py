@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import config_option
+from edge.core.terminal import config_option
 
 
 @click.command()
@@ -20,9 +20,9 @@ def command(plants: tuple[str, ...], config_file: Path | None) -> None:
     Example:
       edge-rig reset A03 A04 --config rig.yaml
     """
-    from edge.config_file import find_config
-    from edge.reset import reset_plants
-    from edge.state_folder import StateFolder
+    from edge.config.loading import find_config
+    from edge.pipeline.reset import reset_plants
+    from edge.store.state_folder import StateFolder
 
     config = find_config(config_file)
     with contextlib.closing(StateFolder(config).connect_existing()) as db:

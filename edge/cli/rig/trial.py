@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import config_option
-from edge.errors import InputError
+from edge.core.errors import InputError
+from edge.core.terminal import config_option
 
 
 @click.command("trial")
@@ -40,10 +40,10 @@ def command(
     """
     import secrets
 
-    from edge import trial
-    from edge.config_file import find_config
+    from edge.config.loading import find_config
     from edge.recordings.labels import LABELS_NAME
-    from edge.state_folder import StateFolder
+    from edge.setup import trial
+    from edge.store.state_folder import StateFolder
 
     config = find_config(config_file)
     today = datetime.now(config.zone()).date()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from edge.cli.running import config_option
+from edge.core.terminal import config_option
 
 
 @click.command()
@@ -21,10 +21,10 @@ def command(plants: tuple[str, ...], config_file: Path | None) -> None:
     Example:
       edge-rig watered A03 A04 --config rig.yaml
     """
-    from edge.clock import Clock
-    from edge.config_file import find_config
-    from edge.state_folder import StateFolder
-    from edge.watered import log_watering
+    from edge.config.loading import find_config
+    from edge.daemon.clock import Clock
+    from edge.pipeline.watered import log_watering
+    from edge.store.state_folder import StateFolder
 
     config = find_config(config_file)
     with contextlib.closing(StateFolder(config).connect_existing()) as db:

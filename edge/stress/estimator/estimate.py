@@ -6,8 +6,8 @@ from datetime import date
 
 import numpy as np
 
-from edge.observation import Observation
-from edge.scene import Plant
+from edge.config.scene import Plant
+from edge.core.observation import Observation
 from edge.stress import constants as c
 from edge.stress.estimator.changes import of_plants
 from edge.stress.estimator.evidence import Evidence, gather, strongest, weigh
@@ -136,9 +136,7 @@ def _may_flag(
     """A new flag needs something that was seen today, and that the weather would not explain."""
     shown: Flags = np.prod([np.ones_like(levels.thirst), *support.values()], axis=0) > 1
     if warmth := evidence.get(WARMTH):
-        own_past = np.array([not signal.baseline_spread for signal in warmth.signals])[
-            warmth.chosen
-        ]
+        own_past = np.array([not signal.baseline_sd for signal in warmth.signals])[warmth.chosen]
         shown &= ~(own_past & warmth.seen) | (levels.beyond_mild > c.KEEP_FLAG_ABOVE)
     return shown
 

@@ -26,13 +26,13 @@ class Reading:
     value: Values
     noise: Values  # the standard deviation of one look
     averaging: Values  # the share of its variance that is left after the day's looks
-    doubt: Values  # the variance of what it was compared with
+    extra_variance: Values  # the variance of what it was compared with
     effect: Values  # what each level adds to it today
     hidden_share: float = c.DULL_SHARE  # of days on which thirst adds nothing
 
     @property
     def variance(self) -> Values:
-        return self.noise**2 * self.averaging + self.doubt
+        return self.noise**2 * self.averaging + self.extra_variance
 
 
 class Filter:
@@ -73,16 +73,16 @@ class Filter:
         """What the days since the last estimate do to the baseline."""
         mean, variance = self.baseline(signal)
         variance += daily[:, None] ** 2 * self.days
-        if signal.baseline_spread:  # it returns to zero, so it cannot follow a slow thirst far
+        if signal.baseline_sd:  # it returns to zero, so it cannot follow a slow thirst far
             kept = np.exp(-self.days / c.BASELINE_DAYS)
             mean[:] = np.nan_to_num(mean * kept)
-            variance[:] = np.nan_to_num(variance * kept**2, nan=signal.baseline_spread**2)
+            variance[:] = np.nan_to_num(variance * kept**2, nan=signal.baseline_sd**2)
 
     def add_up(self, signal: Signal, effect: Values, spread: Values) -> None:
         """Growth that is lost stays lost, so its effect goes into the baseline."""
         mean, variance = self.baseline(signal)
         mean += effect
-        variance += (signal.effect_spread * effect) ** 2 + spread[:, None] ** 2
+        variance += (signal.effect_cv * effect) ** 2 + spread[:, None] ** 2
 
     def surprise(self, signal: Signal, reading: Reading) -> Values:
         """By how many standard deviations the reading is above a well plant's."""
@@ -95,7 +95,7 @@ class Filter:
         effect = reading.effect[:, MILD]
         if signal.daily_effect:
             effect = np.maximum(effect, mean[:, MILD] - mean[:, NONE])
-        elif not signal.baseline_spread:  # one morning does not make a past
+        elif not signal.baseline_sd:  # one morning does not make a past
             effect = effect * (np.nan_to_num(self.memory.recall("mornings")) / 2).clip(0.2, 1)
         deviation = np.sqrt(reading.variance + variance[:, NONE])
         return np.where(np.isnan(reading.value), np.nan, effect / deviation)
@@ -105,7 +105,7 @@ class Filter:
         mean, variance = self.baseline(signal)
         effect = np.zeros_like(mean) if signal.daily_effect else reading.effect
         above, plain = reading.value[:, None] - mean, variance + reading.variance[:, None]
-        short, beyond = (np.sqrt(plain + (share * effect) ** 2) for share in c.WARMTH_SPREAD)
+        short, beyond = (np.sqrt(plain + (share * effect) ** 2) for share in c.WARMTH_CV)
         errors = (above - effect) / np.where((above - effect) * effect < 0, short, beyond)
         # There is no being too warm for severe, or too cool for wet.
         errors[:, SEVERE] = errors[:, SEVERE].clip(max=1)
@@ -115,7 +115,9 @@ class Filter:
         hidden = _density(above / np.sqrt(plain)) / np.sqrt(plain)
         # With few references, the glitch may as well be theirs.
         fragile = (
-            1 + c.LONE_REFERENCE_GLITCHES * (reading.doubt / reading.noise**2).clip(max=1) ** 3
+            1
+            + c.LONE_REFERENCE_GLITCHES
+            * (reading.extra_variance / reading.noise**2).clip(max=1) ** 3
         )
         glitch = signal.glitch_density * fragile[:, None] / np.sqrt(plain[:, :1])
         likelihood = shown + reading.hidden_share * (hidden - shown) + glitch

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from edge.observation import Observation
-from edge.scene import Plant
+from edge.config.scene import Plant
+from edge.core.observation import Observation
 from edge.stress import constants as c
 from edge.stress.estimator.state import EstimatorState
 from edge.stress.looks import Flags, Index, Looks, Values, first_known, mean_by, robust_weights

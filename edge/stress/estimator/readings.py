@@ -22,7 +22,7 @@ class AboveReferences:
 
     value: Values
     noise: Values
-    doubt: Values
+    extra_variance: Values
 
 
 def read_signals(morning: Morning, plants: Filter) -> dict[Signal, Reading]:
@@ -39,18 +39,18 @@ def read_signals(morning: Morning, plants: Filter) -> dict[Signal, Reading]:
 
 def _read(morning: Morning, plants: Filter, signal: Signal, values: Values) -> Reading:
     learned = Noise(morning.state.groups, signal)
-    noise, doubt = learned.deviation()[morning.group], np.zeros_like(values)
+    noise, extra_variance = learned.deviation()[morning.group], np.zeros_like(values)
     if not signal.anchor:
-        watered, doubt = _watered(morning, plants, signal, values, noise)
+        watered, extra_variance = _watered(morning, plants, signal, values, noise)
         values = values - watered
     plants.let_wander(signal, learned.wander()[morning.group])
-    reading = day_reading(morning, signal, values, doubt, noise)
+    reading = day_reading(morning, signal, values, extra_variance, noise)
     if signal.daily_effect:
         rate = np.nan_to_num(growth_rate(morning, signal)).clip(0)[morning.group]
         rate *= any(signal.growth_loss)
         reading.effect = plants.days * (np.outer(rate, signal.growth_loss) + signal.daily_effect)
         reading.hidden_share = 0
-        plants.add_up(signal, reading.effect, c.VIGOUR_SPREAD * rate**2 * plants.days)
+        plants.add_up(signal, reading.effect, c.VIGOUR_SD * rate**2 * plants.days)
     return reading
 
 
@@ -71,21 +71,23 @@ def _watered(
 
 
 def day_reading(
-    morning: Morning, signal: Signal, values: Values, doubt: Values, noise: Values
+    morning: Morning, signal: Signal, values: Values, extra_variance: Values, noise: Values
 ) -> Reading:
     """Every look counts by how much it could show. The effect is left as that share."""
     plant, count = morning.looks.plant, morning.plants
     shown = np.ones_like(values) if signal.daily_effect else morning.sensitivity
-    variance = noise[plant] ** 2 + doubt
-    spread = c.LOOK_SPREAD if signal.baseline_spread else 0
+    variance = noise[plant] ** 2 + extra_variance
+    spread = c.LOOK_CV if signal.baseline_sd else 0
     weights = robust_weights(plant, values, count, shown / variance, np.sqrt(variance), spread)
     value = mean_by(plant, values, count, weights)
     share = total(plant, weights**2, count) / total(plant, weights, count) ** 2
     averaging = c.SHARED_NOISE + (1 - c.SHARED_NOISE) * share
     scatter = mean_by(plant, (values - value[plant]) ** 2, count, weights)
     disagreement = np.maximum(scatter - (c.WILD * np.hypot(noise, spread * value)) ** 2, 0) * share
-    doubt = mean_by(plant, doubt, count, weights) * averaging + disagreement
-    return Reading(value, noise, averaging, doubt, mean_by(plant, shown, count, weights)[:, None])
+    extra_variance = mean_by(plant, extra_variance, count, weights) * averaging + disagreement
+    return Reading(
+        value, noise, averaging, extra_variance, mean_by(plant, shown, count, weights)[:, None]
+    )
 
 
 def warmth_effect(noise: Values) -> Values:
@@ -102,5 +104,5 @@ def above_references(readings: Mapping[Signal, Reading], plants: int) -> AboveRe
     for signal, own in readings.items():
         if signal.family == WARMTH and not signal.anchor:
             steadier = ~np.isnan(own.value) & ~(best[1] <= own.noise)
-            best = np.where(steadier, [own.value, own.noise, own.doubt], best)
+            best = np.where(steadier, [own.value, own.noise, own.extra_variance], best)
     return AboveReferences(*best)

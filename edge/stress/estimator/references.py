@@ -130,11 +130,13 @@ def _pooled(morning: Morning, signal: Signal, own: Reading, trust: Values) -> Re
     value = mean_by(group, own.value, count, weights)
     scatter = mean_by(group, (own.value - value[group]) ** 2, count, weights)
     share = total(group, weights**2, count) / total(group, weights, count) ** 2
-    doubt = mean_by(group, own.doubt, count, weights) + share * scatter.clip(c.FIRST_NOISE_C**2)
+    extra_variance = mean_by(group, own.extra_variance, count, weights) + share * scatter.clip(
+        c.FIRST_NOISE_C**2
+    )
     noise = Noise(morning.state.groups, signal).deviation()
     effect = np.column_stack([warmth_effect(noise), np.full(count, c.WET_LEAF_C)])
     effect *= mean_by(group, own.effect[:, 0], count, weights)[:, None]
-    return Reading(value, noise, np.ones(count), doubt, effect)
+    return Reading(value, noise, np.ones(count), extra_variance, effect)
 
 
 def _stalled(
@@ -149,7 +151,7 @@ def _stalled(
     value, usual = np.where(blind, before - latest, np.nan), np.nan_to_num(before).clip(0)
     smooth(before, latest, c.STALL_SMOOTHING)
     effect = np.outer(usual, (0, 1, 1, 1, 0)) + np.array([*c.LEVEL_WILTING, 0])
-    noise, ageing = Noise(morning.state.groups, STALL).deviation(), (c.AGEING_SPREAD * usual) ** 2
+    noise, ageing = Noise(morning.state.groups, STALL).deviation(), (c.AGEING_CV * usual) ** 2
     return {STALL: Reading(value, noise, np.ones_like(value), ageing, effect)}
 
 
@@ -163,8 +165,13 @@ def _coolest_others(morning: Morning, above: AboveReferences) -> tuple[Reading, 
     coolest = quantile_rows(morning.group, others, morning.groups, c.OTHERS_QUANTILE)
     noise = np.where(coolest >= 0, above.noise[coolest], np.nan)
     effect = np.column_stack([warmth_effect(noise), np.zeros_like(noise)])
-    value, doubt = -above.value[coolest] - noise, noise**2 / counts + above.doubt[coolest]
-    return Reading(value, noise, np.ones_like(noise), doubt, effect, c.OTHERS_DRY_TOO), counts
+    value, extra_variance = (
+        -above.value[coolest] - noise,
+        noise**2 / counts + above.extra_variance[coolest],
+    )
+    return Reading(
+        value, noise, np.ones_like(noise), extra_variance, effect, c.OTHERS_DRY_TOO
+    ), counts
 
 
 def _overnight_jump(morning: Morning, coolest: Reading, count: Values) -> Values:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from edge.scene import Plant
+from edge.config.scene import Plant
 from edge.stress.estimator.heat import vouch_for
 from edge.stress.estimator.state import EstimatorState
 

@@ -54,7 +54,7 @@ class Trust:
         if signal.anchor:
             fall = self._fall(signal, signal.anchor(morning.looks))[morning.group]
             reading.value -= fall
-            reading.doubt += fall**2
+            reading.extra_variance += fall**2
             # With no references to watch it, a change against the floor may be only the weather.
             usable = ~references.hot & (morning.has_references | (signal is not FLOOR_ALONE))
             # Sound references share the plant's weather, so they tell more than its own past. While

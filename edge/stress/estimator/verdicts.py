@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.observation import Observation
+from edge.core.observation import Observation
+from edge.core.verdict import LEVELS, Indices, Verdict
 from edge.stress import constants as c
 from edge.stress import reasons
 from edge.stress.estimator.estimate import UNKNOWN, Estimate
 from edge.stress.estimator.filter import NONE
 from edge.stress.indices import conductance_index, vpd_kpa
 from edge.stress.looks import Flags, Values
-from edge.stress.reasons import Obstacle
-from edge.verdict import LEVELS, Indices, Verdict
+from edge.stress.reasons import UnknownCause
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def findings(estimate: Estimate, today: Mapping[str, Observation]) -> Findings:
         indices = _indices(seen, above, growth)
         found = signal and reasons.finding(signal, indices, seen, thirsty=level != NONE)
         if level == UNKNOWN:
-            reason, next_step = _obstacle(estimate, row, seen, found)
+            reason, next_step = _unknown_cause(estimate, row, seen, found)
             verdict = Verdict(stress="unknown", reason=reason, next_step=next_step, indices=indices)
         else:
             verdict = Verdict(
@@ -95,7 +95,9 @@ def _indices(seen: Observation, above: float | None, growth: float | None) -> In
     )
 
 
-def _obstacle(estimate: Estimate, row: int, seen: Observation, found: str | None) -> Obstacle:
+def _unknown_cause(
+    estimate: Estimate, row: int, seen: Observation, found: str | None
+) -> UnknownCause:
     """The first thing that stands between this plant and a verdict."""
     trust = estimate.trust
     morning, references = trust.morning, trust.references
@@ -106,7 +108,7 @@ def _obstacle(estimate: Estimate, row: int, seen: Observation, found: str | None
         return reasons.WET_LEAVES
     if floor:
         reason, next_step = reasons.ODD_FLOOR
-        return Obstacle(reason.format("warmer" if floor > 0 else "cooler"), next_step)
+        return UnknownCause(reason.format("warmer" if floor > 0 else "cooler"), next_step)
     if seen.has_thermal and morning.shown[row] < c.DULL_BELOW:
         return reasons.DULL_MORNING
     if references.doubted[group]:
@@ -130,7 +132,7 @@ def _obstacle(estimate: Estimate, row: int, seen: Observation, found: str | None
     return _with_problem(reasons.NO_REFERENCE_TODAY, seen)
 
 
-def _with_problem(obstacle: Obstacle, seen: Observation) -> Obstacle:
+def _with_problem(obstacle: UnknownCause, seen: Observation) -> UnknownCause:
     return obstacle._replace(reason="; ".join([*seen.problems, obstacle.reason]))
 
 

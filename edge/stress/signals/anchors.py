@@ -45,7 +45,7 @@ def _signal(
         wander=c.ANCHOR_WANDER,
         phrase=phrase,
         anchor=anchor,
-        baseline_spread=spread,
+        baseline_sd=spread,
     )
 
 
@@ -54,7 +54,7 @@ SURFACES = _signal(
     "the wet and dry surfaces",
     lambda looks: (looks.cwsi - c.WATERED_CWSI) * c.CWSI_SPAN_C,
     nothing,
-    c.WATERED_CWSI_SPREAD * c.CWSI_SPAN_C,
+    c.WATERED_CWSI_SD * c.CWSI_SPAN_C,
 )
 FLOOR_ALONE, _FLOOR = _anchored(
     "floor", "the floor", lambda at: at.canopy - at.floor, lambda at: at.floor

@@ -26,7 +26,7 @@ def _size(trait: str, share: float) -> Signal:
         wander=c.GROWTH_WANDER,
         daily_effect=tuple(share * each for each in c.LEVEL_WILTING),
         growth_loss=tuple(share * each for each in c.LEVEL_GROWTH_LOSS),
-        effect_spread=c.GROWTH_SPREAD,
+        effect_cv=c.GROWTH_CV,
     )
 
 

@@ -13,11 +13,11 @@ BARE = Signal(
     wander=c.ANCHOR_WANDER,
 )
 # These two are worked out from the plants' readings.
-OTHERS = Signal(name="others", family="others", baseline_spread=c.OTHERS_SPREAD_C)
+OTHERS = Signal(name="others", family="others", baseline_sd=c.OTHERS_SD_C)
 STALL = Signal(
     name="stall",
     family="stall",
     first_noise=2 * c.LEAST_STALL_NOISE,
     least_noise=c.LEAST_STALL_NOISE,
-    baseline_spread=c.LEAST_STALL_NOISE,
+    baseline_sd=c.LEAST_STALL_NOISE,
 )

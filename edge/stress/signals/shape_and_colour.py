@@ -15,7 +15,7 @@ def _falling(trait: str, phrase: str, noise: float, effect: tuple[float, ...]) -
         wander=c.GROWTH_WANDER,
         phrase=phrase,
         daily_effect=effect,
-        effect_spread=1.0,  # many species show none of it
+        effect_cv=1.0,  # many species show none of it
     )
 
 

@@ -28,7 +28,7 @@ class Signal:
     least_noise: float = 0.0
     glitch_density: float = c.GLITCH_DENSITY
     wander: float = 0.0  # of the baseline in a day, as a share of the noise
-    baseline_spread: float | None = None  # None where only the plant's own past can tell
+    baseline_sd: float | None = None  # None where only the plant's own past can tell
 
     # It is set against the references, unless it has an anchor: the temperature that it takes off.
     anchor: Measure | None = None
@@ -38,4 +38,4 @@ class Signal:
     # references' growth that it costs besides.
     daily_effect: tuple[float, ...] | None = None
     growth_loss: tuple[float, ...] = (0, 0, 0, 0)
-    effect_spread: float = 0.0  # as a share of the effect
+    effect_cv: float = 0.0  # as a share of the effect

@@ -38,7 +38,7 @@ def _gauge(name: str, measure: Measure, drift: float, noisier: float) -> Signal:
         least_noise=c.LEAST_NOISE_C,
         wander=c.WARMTH_WANDER,
         drift_per_hour=drift,
-        baseline_spread=c.BASELINE_SPREAD_C,
+        baseline_sd=c.BASELINE_SD_C,
     )
 
 

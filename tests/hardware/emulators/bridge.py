@@ -26,7 +26,9 @@ class Bridge(Terminal):
             request, self._heard = self._heard[:20], self._heard[20:]
             tag = int.from_bytes(request[6:8], "little")
             if request == packet(1, tag):
-                self.say(self._answer(tag, self.troubles.pop(0) if self.troubles else self.always))
+                self.print_wrapped(
+                    self._answer(tag, self.troubles.pop(0) if self.troubles else self.always)
+                )
 
     def _answer(self, tag, trouble):
         earlier = self._last

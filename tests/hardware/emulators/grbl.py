@@ -33,7 +33,7 @@ class GrblEmulator(Terminal):
 
     def reply(self, *lines):
         if not self.mute:
-            self.say("".join(f"{line}\r\n" for line in lines).encode())
+            self.print_wrapped("".join(f"{line}\r\n" for line in lines).encode())
 
     def restart(self):
         if self._stray_ok:
@@ -62,7 +62,7 @@ class GrblEmulator(Terminal):
                     self.state = "Hold:0"
             elif byte in b"\r\n":
                 line, self._line = self._line.decode(), b""
-                self._obey(line)
+                self._on_command(line)
             else:
                 self._line += byte
 
@@ -101,7 +101,7 @@ class GrblEmulator(Terminal):
         self._target, self._arrival = target, time.monotonic() + self.move_seconds
         self.state = state
 
-    def _obey(self, line):
+    def _on_command(self, line):
         self.lines.append(line)
         if line == "$$":
             self.reply(*(f"${number}={value}" for number, value in self.settings.items()), "ok")

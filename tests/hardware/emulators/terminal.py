@@ -38,7 +38,7 @@ class Terminal:
     def __exit__(self, *_):
         self.unplug()
 
-    def say(self, data):
+    def print_wrapped(self, data):
         data = memoryview(data)
         while data and self.plugged:
             if select.select([], [self._ours], [], 0.01)[1]:

@@ -1,9 +1,9 @@
 """A trial and a bundle's ballots with no pictures behind them, so every score is known."""
 
-from edge.stress.bundle import Bundle
-from edge.stress.manifest import Manifest, Model, Provenance
-from edge.stress.paper_pictures import MaskedPhoto, MaskedThermal
-from edge.stress.vote import Ballot
+from edge.stress.models.bundle import Bundle
+from edge.stress.models.manifest import Manifest, Model, Provenance
+from edge.stress.models.paper_pictures import MaskedPhoto, MaskedThermal
+from edge.stress.models.vote import Ballot
 from tests.training.made_up import sample
 from training.classes import ordered_classes
 from training.dataset import Dataset

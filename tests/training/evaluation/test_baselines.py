@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from edge.observation import Observation
+from edge.core.observation import Observation
 from training.evaluation.baselines import temperature_baselines
 
 

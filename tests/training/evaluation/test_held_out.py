@@ -2,7 +2,7 @@ import dataclasses
 
 import pytest
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from tests.training.evaluation import made_up
 from training.evaluation.existing import unseen
 from training.evaluation.held_out import evaluate

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from edge import trial
+from edge.setup import trial
 from tests.training.evaluation import made_up
 from training import gates, split
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from training.cli.evaluate import command
 from training.evaluation import lab
 from training.fit import write_bundle

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from training.evaluation.judging import judge
 from training.fit import write_bundle
 from training.recipe import train_bundles

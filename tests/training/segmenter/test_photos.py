@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from training.segmenter.photos import labelled_photos
 
 LEAF = np.zeros((240, 320), bool)

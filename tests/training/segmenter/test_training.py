@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from edge.errors import InputError
+from edge.core.errors import InputError
 from edge.vision.segment import network_input, vegetation
 from training.cli.segmenter import command
 from training.segmenter import network, weights

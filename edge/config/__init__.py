@@ -1,0 +1,1 @@
+"""Every setting, the devices' and the broker's too."""

@@ -1,0 +1,1 @@
+"""The season: the schedule, rounds, the clock, the disk and faults."""

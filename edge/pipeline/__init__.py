@@ -1,0 +1,1 @@
+"""Frames or rows in; measurements, verdicts and messages stored."""

@@ -1,0 +1,123 @@
+"""Every watering that the rig knows of: the rows of events.csv, and the `watered` commands."""
+
+import logging
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+
+from edge.config.scene import Plant
+from edge.core.errors import InputError
+from edge.core.watering import CommandedWatering
+from edge.core.words import counted, some
+from edge.recordings.archive.watered import WATERED_NAME, read_watered
+from edge.recordings.events import Events, subjects_of
+from edge.store import waterings
+from edge.stress.bench import Waterings
+from edge.stress.grace import routine_gap
+
+UNTIMED = time(12)  # for a row with only a date, which counts on that day at any hour
+
+log = logging.getLogger(__name__)
+
+
+class WateringLog:
+    """The files are read again only when they change. A mistake in one never raises."""
+
+    def __init__(self) -> None:
+        self._stamp: object = None
+        self._events = Events(None)
+        self._archived: list[CommandedWatering] = []
+        self._mistakes: list[str] = []
+        self._warned: str | None = None
+
+    def refresh(self, events: Path | None) -> None:
+        """`events` names events.csv, which need not exist. watered.csv lies beside it."""
+        files = [events, events.with_name(WATERED_NAME)] if events else []
+        stamp = [_stamp(path) for path in files]
+        if stamp == self._stamp:
+            return
+        self._stamp, self._events, self._archived, mistakes = stamp, Events(None), [], []
+        if events is not None:
+            try:
+                self._events = Events(events, skip_bad_rows=True)
+                mistakes += self._events.mistakes
+            except (InputError, OSError) as error:
+                mistakes.append(str(error))
+            try:
+                self._archived = read_watered(files[1])
+            except (InputError, OSError) as error:
+                mistakes.append(str(error))
+            for path in files:  # they are published, and must read the same in a replay
+                mistakes = [text.replace(str(path), path.name) for text in mistakes]
+        self._mistakes = mistakes
+
+    def for_verdicts(
+        self,
+        db: sqlite3.Connection,
+        plants: Mapping[str, Plant],
+        previous: datetime | None,
+        now: datetime,
+        period: timedelta,
+    ) -> Waterings:
+        """What bears on the verdicts of `now`, when the last ones were of `previous`."""
+        day = now.date()
+        first = (min(previous or now, now - period) - routine_gap(period)).date()
+        logged, commanded, answers = defaultdict(list), defaultdict(list), {}
+        for subject, at in self._logged(first, now):
+            logged[subject].append(at)
+        for plant, at, answered in sorted(self._commanded(db, first, day), key=lambda one: one.at):
+            if answered != day:
+                commanded[plant].append(at)
+            elif now < at + period:
+                answers[plant] = at
+
+        def recent(plant: Plant) -> list[datetime]:
+            rows = [at for subject in subjects_of(plant) for at in logged.get(subject, ())]
+            return sorted(rows + commanded.get(plant.id, []))
+
+        groups = {plant.group for plant in plants.values()} if logged else set()
+        strangers = sorted(logged.keys() - plants.keys() - groups - {""})
+        mistake = self._mistake(strangers)
+        if logged or commanded:
+            return Waterings(now, recent, answers, mistake)
+        return Waterings(now, answers=answers, mistake=mistake)
+
+    def _logged(self, first: date, now: datetime) -> Iterator[tuple[str, datetime]]:
+        for day, rows in self._events.waterings.items():
+            if first <= day <= now.date():
+                for subject, clock in rows:
+                    at = datetime.combine(day, UNTIMED if clock is None else clock)
+                    if clock is None or at <= now:
+                        yield subject, at
+
+    def _commanded(self, db: sqlite3.Connection, first: date, day: date) -> set[CommandedWatering]:
+        return {
+            one
+            for one in (*waterings.bearing_on(db, first, day), *self._archived)
+            if one.answers == day
+            or (first <= one.at.date() <= day and (one.answers or date.min) < day)
+        }
+
+    def _mistake(self, strangers: list[str]) -> str | None:
+        mistakes = list(self._mistakes)
+        if strangers:
+            names = some([repr(name[:40]) for name in strangers], 3)
+            mistakes.append(f"events.csv names {names}, but there is no such plant or group")
+        if not mistakes:
+            return None
+        more = f" (and {counted(len(mistakes) - 1, 'more mistake')})" if mistakes[1:] else ""
+        sentence = f"Waterings are left out: {mistakes[0].rstrip('.')}{more}."
+        if sentence != self._warned:
+            log.warning("%s", sentence)
+            self._warned = sentence
+        return sentence
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return path
+    return path, status.st_ctime_ns, status.st_mtime_ns, status.st_size
