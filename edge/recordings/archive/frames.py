@@ -12,7 +12,7 @@ from edge.config.scene import Scene, check_name
 from edge.core.frames import Air, Thermal
 from edge.recordings.archive import sidecar
 from edge.recordings.files import write_atomically
-from edge.recordings.formats.thermal_png import decode, encode_thermal
+from edge.recordings.formats.thermal_png import encode_thermal, quantised
 from edge.recordings.formats.units import CENTI_CELSIUS, COUNTS, to_thermal
 
 _HEADING = "# What these frames show. Written by edge-capture; recording format 1.\n"
@@ -50,7 +50,7 @@ def as_archived(thermal: Thermal) -> Thermal:
     if not np.isfinite(thermal.values).all():
         return thermal
     unit = CENTI_CELSIUS if thermal.celsius else COUNTS
-    return to_thermal(decode(encode_thermal(thermal)), unit)
+    return to_thermal(quantised(thermal), unit)
 
 
 class ArchivedShot:

@@ -11,7 +11,7 @@ import numpy as np
 from edge.core.errors import InputError
 from edge.recordings.files import check_size
 from edge.recordings.formats import pictures
-from edge.recordings.formats.jpeg import CUT_SHORT
+from edge.recordings.formats.pictures import CUT_SHORT
 from edge.recordings.formats.units import Numbers
 
 MAX_MEGAPIXELS = 6

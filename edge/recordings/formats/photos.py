@@ -60,7 +60,7 @@ def _reduction(size: tuple[int, int], long_side: int) -> int:
 
 def _decode_jpeg(stream: BinaryIO, long_side: int) -> Photo:
     header = jpeg.read_header(stream)
-    width, height = header.width, header.height
+    width, height = header.size
     check_size(width, height, MAX_OTHER_MEGAPIXELS if header.progressive else MAX_JPEG_MEGAPIXELS)
     step = _reduction((width, height), long_side)
     held_pixels = width * height // (1 if header.progressive else step**2)
@@ -73,7 +73,7 @@ def _decode_jpeg(stream: BinaryIO, long_side: int) -> Photo:
         whole = data.rfind(jpeg.END_OF_IMAGE, header.length) >= 0
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), _JPEG_FLAGS[step]) if whole else None
         if pixels is None:
-            raise InputError(jpeg.CUT_SHORT)
+            raise InputError(pictures.CUT_SHORT)
         turned_by_exif = (pixels.shape[1] - pixels.shape[0]) * (width - height) < 0
         size = (height, width) if turned_by_exif else (width, height)
         return Photo(reduced(np.asarray(pixels), long_side), size)

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
 from edge.core.errors import InputError
-from edge.recordings.formats.jpeg import CUT_SHORT
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+CUT_SHORT = "it is cut short or damaged"
 PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
 FORMATS = ("PNG", "TIFF", "BMP", "WEBP", "PPM")
 

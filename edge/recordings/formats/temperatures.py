@@ -8,7 +8,7 @@ import numpy as np
 
 from edge.core.errors import InputError
 from edge.core.frames import Photo, Thermal
-from edge.recordings.files import check_size, read_limited
+from edge.recordings.files import read_limited
 from edge.recordings.formats import arrays, flir, jpeg, temperature_tables, thermal_png, units
 from edge.recordings.formats.kinds import FALSE_COLOUR, RAW_SUFFIXES, TABLE_SUFFIXES
 from edge.recordings.formats.pictures import PNG_MAGIC
@@ -56,8 +56,7 @@ def _content(data: bytes, path: Path, photo_side: int) -> _Content:
         numbers, fahrenheit = temperature_tables.parse_table(data)
         return _Content(numbers, units.parse_unit("fahrenheit") if fahrenheit else None)
     if data.startswith(PNG_MAGIC):
-        check_size(*thermal_png.size(data), arrays.MAX_MEGAPIXELS)
-        return _Content(thermal_png.decode(data), thermal_png.marked_unit(data))
+        return _Content(*thermal_png.decode(data))
     if data.startswith(jpeg.MAGIC):
         if not jpeg.read_header(io.BytesIO(data)).radiometric:
             raise InputError(FALSE_COLOUR)

@@ -96,6 +96,13 @@ def test_oversized_files_are_refused_from_the_header(tmp_path):
         read_photo(tmp_path / "huge.jpg", 64)
 
 
+def test_a_header_full_of_junk_is_given_up_on():
+    data = saved(picture())
+    assert decode_photo(data[:20] + bytes(100) + data[20:], 64).full_size == (64, 48)
+    with pytest.raises(InputError, match="damaged"):
+        decode_photo(data[:20] + bytes(1_000_000) + data[20:], 64)
+
+
 def test_a_bad_file_costs_only_its_own_frame(tmp_path):
     put(tmp_path, *(f"2026-09-20/{p}_073000_{k}" for p in "AB" for k in ("rgb.jpg", "thermal.png")))
     first, second = scan(tmp_path, Scene()).shots
