@@ -55,7 +55,9 @@ def test_files_from_windows(load, encoding):
         ("rig: a\nschedule: {start: 11:00}", "start must be before end"),
         ("rig: a\ntimezone: Mars/Base", "timezone 'Mars/Base' is not known"),
         ("rig: a\ncamera: {type: picamera}", "did you mean picamera2"),
-        ("rig: a\nvote_days: 0", "vote_days"),
+        ("rig: a\nvote_days: 0", "line 2: vote_days"),
+        ("rig: a\nvote_days: 1.5", "line 2: vote_days"),
+        ("rig: a\nplants:\n- {id: a}\n- {id: b, region: [0, 0, 2, 1]}", "line 4: plants.region"),
         ("rig: a\narchive: {keep_from: 01/02/2026}", "such as 2026-09-20"),
         ("rig: a\nplants: " + "[" * 100_000, "nesting depth"),
         ("rig: a\nplants:\n" + "- id: a\n" * 5001, "5000 at most"),
@@ -91,19 +93,8 @@ def test_a_recording_describes_only_its_frames_and_gives_way_to_options(tmp_path
     )
 
 
-PIECES = [
-    "rig",
-    "plants",
-    "id",
-    "mqtt",
-    "host",
-    "camera",
-    "type",
-    "grid",
-    "rows",
-    "schedule",
-    "end",
-]
+PIECES = ["rig", "plants", "id", "mqtt", "host", "camera", "type", "grid", "rows", "end"]
+PIECES += ["schedule"]
 PIECES += [": ", "\n", "  ", "- ", "{", "}", "[", "]", ", ", "a", "1", "&a ", "*a", "!", "? ", "\0"]
 
 
