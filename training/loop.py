@@ -1,4 +1,9 @@
-"""The training loop that every recipe shares: seeded, resumable, and keeping its best epoch."""
+"""The training loop that every recipe shares: seeded, resumable, and keeping its best epoch.
+
+Not `Model.fit` with callbacks: after a resume, BackupAndRestore ends with other weights (it drops
+dropout's seed state) and EarlyStopping forgets its best epoch. `fit` also turns an InputError from
+a batch into a TensorFlow error.
+"""
 
 import math
 from collections.abc import Callable
