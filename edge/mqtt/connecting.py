@@ -1,4 +1,4 @@
-"""Opening a link, and saying in the user's words why it could not be opened."""
+"""Connecting to the broker: protocol negotiation, and error messages for the user."""
 
 import contextlib
 import socket
@@ -9,35 +9,34 @@ from collections.abc import Iterator
 from edge.config.mqtt import Mqtt
 from edge.core.errors import NotDeliveredError
 from edge.core.message import Message
-from edge.mqtt.link import HungUpError, Link
+from edge.mqtt.link import ConnectionClosedError, Link
 
 BAD_LOGIN = ("Not authorized", "Bad user name or password")
 
 
 @contextlib.contextmanager
 def connected(
-    settings: Mqtt, client_id: str, patience: float, will: Message | None = None
+    settings: Mqtt, client_id: str, timeout: float, will: Message | None = None
 ) -> Iterator[Link]:
     try:
-        link = _negotiate(settings, client_id, patience, will)
-    except (OSError, HungUpError) as error:
+        link = _negotiate(settings, client_id, timeout, will)
+    except (OSError, UnicodeError, ConnectionClosedError) as error:
         raise NotDeliveredError(_explain(error, settings)) from error
-    with contextlib.ExitStack() as stack:
-        stack.callback(link.close, politely=False)
+    with contextlib.closing(link):
         yield link
-        link.close(politely=True)
+        link.disconnect()
 
 
-def _negotiate(settings: Mqtt, client_id: str, patience: float, will: Message | None) -> Link:
-    deadline = time.monotonic() + patience
+def _negotiate(settings: Mqtt, client_id: str, timeout: float, will: Message | None) -> Link:
+    deadline = time.monotonic() + timeout
 
     def attempt(version_5: bool) -> Link:
-        link = Link(settings, client_id, version_5, patience)
+        link = Link(settings, client_id, version_5, timeout)
         with contextlib.ExitStack() as on_failure:
-            on_failure.callback(link.close, politely=False)
+            on_failure.callback(link.close)
             code = link.connect(will, deadline)
             if code == "Unsupported protocol version":
-                raise HungUpError
+                raise ConnectionClosedError
             if code.is_failure:
                 cure = ": check the username, password and access list" if code in BAD_LOGIN else ""
                 raise NotDeliveredError(f"{link.name} refused the login ({code}){cure}")
@@ -48,7 +47,7 @@ def _negotiate(settings: Mqtt, client_id: str, patience: float, will: Message | 
         return attempt(settings.protocol == "5")
     try:
         return attempt(version_5=True)
-    except HungUpError:  # as older brokers do when they meet MQTT 5
+    except ConnectionClosedError:  # as older brokers do when they meet MQTT 5
         return attempt(version_5=False)
 
 
@@ -59,13 +58,13 @@ def _explain(error: Exception, settings: Mqtt) -> str:
             f"the certificate of {broker} is not trusted ({error.verify_message}): "
             "check mqtt.ca_file, that mqtt.host is the name on it, and this computer's clock"
         )
-    if isinstance(error, ssl.SSLError | HungUpError | ConnectionResetError):
+    if isinstance(error, ssl.SSLError | ConnectionClosedError | ConnectionResetError):
         need = "a client certificate (mqtt.cert_file), or no TLS" if settings.uses_tls else "TLS"
         return (
-            f"{broker} hung up before the login: it may want {need} on this port, "
+            f"{broker} closed the connection before the login: it may want {need} on this port, "
             "or another mqtt.protocol"
         )
-    if isinstance(error, socket.gaierror):
+    if isinstance(error, socket.gaierror | UnicodeError):  # the latter: a malformed name
         return f"{broker} is unreachable: its name was not found; check mqtt.host"
     cause = getattr(error, "strerror", None) or "no answer"
     return f"{broker} is unreachable ({cause}): check that it is running, and mqtt.host and port"

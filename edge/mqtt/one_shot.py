@@ -1,4 +1,4 @@
-"""Short calls on the broker, for commands that end: to deliver the outbox, or to test it."""
+"""Short connections, for commands that exit: to deliver the outbox, or to test the broker."""
 
 import contextlib
 import secrets
@@ -7,32 +7,32 @@ from pathlib import Path
 from edge.config.mqtt import Mqtt
 from edge.core.errors import NotDeliveredError
 from edge.mqtt.connecting import connected
-from edge.mqtt.link import HungUpError, Link
+from edge.mqtt.link import ConnectionClosedError, Link
 from edge.mqtt.outbox_sender import OutboxSender
 from edge.mqtt.presence import fill_in_status
-from edge.mqtt.sending import HUNG_UP, describe_refusal, send
+from edge.mqtt.sending import CONNECTION_CLOSED, describe_refusal, send
 from edge.mqtt.topics import Topics
 from edge.store import outbox
 from edge.store.database import connect
 
-PATIENCE_S = 6.0  # to connect, and again for each reply
+TIMEOUT_S = 6.0  # to connect, and again for each reply
 
 
-def _visit(rig: str, settings: Mqtt) -> contextlib.AbstractContextManager[Link]:
-    """Not under the daemon's id: the broker would throw the daemon off and publish its will."""
-    return connected(settings, f"edge-{rig}-{secrets.token_hex(3)}", PATIENCE_S)
+def _connect(rig: str, settings: Mqtt) -> contextlib.AbstractContextManager[Link]:
+    """Not under the daemon's id: the broker would disconnect the daemon and publish its will."""
+    return connected(settings, f"edge-{rig}-{secrets.token_hex(3)}", TIMEOUT_S)
 
 
 def deliver(database_path: Path, rig: str, settings: Mqtt) -> None:
     """Empty the outbox, or raise NotDeliveredError with the cause."""
-    sweep = OutboxSender(database_path, rig, settings, PATIENCE_S)
+    sender = OutboxSender(database_path, rig, settings, TIMEOUT_S)
     with contextlib.closing(connect(database_path)) as db:
         try:
-            with contextlib.suppress(HungUpError), _visit(rig, settings) as link:
+            with contextlib.suppress(ConnectionClosedError), _connect(rig, settings) as link:
                 fill_in_status(link, db, Topics(rig))
-            for _ in sweep.batches(db):
+            for _ in sender.batches(db):
                 pass
-            problem = sweep.refusal
+            problem = sender.refusal
         except NotDeliveredError as error:
             problem = str(error)
         if problem and (left := outbox.waiting(db)):
@@ -44,11 +44,11 @@ def deliver(database_path: Path, rig: str, settings: Mqtt) -> None:
 def check_broker(rig: str, settings: Mqtt) -> str:
     """Log in and publish a test message. Return what was found, or raise NotDeliveredError."""
     probe = Topics(rig).probe
-    with _visit(rig, settings) as link:
+    with _connect(rig, settings) as link:
         try:
             [refusal] = send(link, [probe])
-        except HungUpError:
-            refusal = HUNG_UP
+        except ConnectionClosedError:
+            refusal = CONNECTION_CLOSED
         if refusal:
             raise NotDeliveredError(describe_refusal(link, probe, refusal))
     how = f"MQTT {'5' if link.version_5 else '3.1.1'}, {'TLS' if settings.uses_tls else 'no TLS'}"

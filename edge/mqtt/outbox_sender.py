@@ -1,4 +1,4 @@
-"""Moving messages from the outbox to the broker, in order, and only on its word."""
+"""Sends the outbox in order, and removes a message only once the broker has accepted it."""
 
 import contextlib
 import fcntl
@@ -12,27 +12,27 @@ from pathlib import Path
 from edge.config.mqtt import Mqtt
 from edge.core.errors import NotDeliveredError
 from edge.mqtt.connecting import connected
-from edge.mqtt.link import HungUpError, Link
-from edge.mqtt.sending import HUNG_UP, describe_refusal, send
+from edge.mqtt.link import ConnectionClosedError, Link
+from edge.mqtt.sending import CONNECTION_CLOSED, describe_refusal, send
 from edge.store import outbox
 from edge.store.database import transaction
 
 
 class OutboxSender:
-    """One pass over the outbox, on connections of its own: some brokers refuse by hanging up.
+    """One pass over the outbox, on connections of its own: some brokers refuse by disconnecting.
 
     A refused message stays, and so do the later ones for its retained topic, to keep their order.
     """
 
-    def __init__(self, database_path: Path, rig: str, settings: Mqtt, patience: float) -> None:
-        self._settings, self._patience = settings, patience
+    def __init__(self, database_path: Path, rig: str, settings: Mqtt, timeout: float) -> None:
+        self._settings, self._timeout = settings, timeout
         self._lock_path = database_path.with_suffix(".sending")
         # The same id each time, so that the broker drops an earlier, half-dead connection and
         # the old state that may still be on its way down it.
         place = f"{socket.gethostname()}:{database_path.resolve()!r}"
         self._client_id = f"edge-{rig}-{hashlib.sha256(place.encode()).hexdigest()[:6]}"
         self._position = 0
-        self._held: set[str] = set()
+        self._blocked_topics: set[str] = set()
         self.refusal: str | None = None
 
     def batches(self, db: sqlite3.Connection) -> Iterator[None]:
@@ -40,25 +40,25 @@ class OutboxSender:
         if not self._next(db, 1):
             return
         with self._lock_path.open("a") as lock:
-            yield from self._wait_for_turn(db, lock.fileno())
-            after_hang_up = False
+            yield from self._acquire_lock(db, lock.fileno())
+            after_disconnect = False
             while self._next(db, 1):
                 with (
-                    contextlib.suppress(HungUpError),
-                    connected(self._settings, self._client_id, self._patience) as link,
+                    contextlib.suppress(ConnectionClosedError),
+                    connected(self._settings, self._client_id, self._timeout) as link,
                 ):
-                    if after_hang_up:
-                        self._try_suspect(db, link)
-                    while batch := self._next(db, link.window):
+                    if after_disconnect:
+                        self._send_alone(db, link)
+                    while batch := self._next(db, link.max_in_flight):
                         self._send(db, link, batch)
                         yield
-                after_hang_up = True
+                after_disconnect = True
                 yield
 
     def _next(self, db: sqlite3.Connection, size: int) -> list[outbox.Queued]:
-        return outbox.next_batch(db, self._position, self._held, size)
+        return outbox.next_batch(db, self._position, self._blocked_topics, size)
 
-    def _wait_for_turn(self, db: sqlite3.Connection, lock: int) -> Iterator[None]:
+    def _acquire_lock(self, db: sqlite3.Connection, lock: int) -> Iterator[None]:
         """Two senders could each hold a different day's state for one topic."""
         left, changed = -1, 0.0
         while True:
@@ -66,29 +66,29 @@ class OutboxSender:
                 return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             if (now_left := outbox.waiting(db)) != left:
                 left, changed = now_left, time.monotonic()
-            if time.monotonic() - changed > self._patience / 2:
+            if time.monotonic() - changed > self._timeout / 2:
                 raise NotDeliveredError("another edge-capture is still trying to send this outbox")
             time.sleep(0.1)
             yield
 
-    def _try_suspect(self, db: sqlite3.Connection, link: Link) -> None:
-        """Alone on a fresh connection, a message is to blame if the broker hangs up again."""
+    def _send_alone(self, db: sqlite3.Connection, link: Link) -> None:
+        """Alone on a fresh connection, a message is to blame if the broker disconnects again."""
         batch = self._next(db, 1)
         try:
             self._send(db, link, batch)
-        except HungUpError:
-            self._settle(db, link, batch, [HUNG_UP])
+        except ConnectionClosedError:
+            self._record(db, link, batch, [CONNECTION_CLOSED])
             raise
 
     def _send(self, db: sqlite3.Connection, link: Link, batch: list[outbox.Queued]) -> None:
         refusals: list[str | None] = []
         try:
             for refusal in send(link, [queued.message for queued in batch], bool(self.refusal)):
-                refusals.append(refusal)  # one by one: those answered before a hang-up count
+                refusals.append(refusal)  # one by one: those answered before a disconnect count
         finally:
-            self._settle(db, link, batch, refusals)
+            self._record(db, link, batch, refusals)
 
-    def _settle(
+    def _record(
         self,
         db: sqlite3.Connection,
         link: Link,
@@ -103,6 +103,6 @@ class OutboxSender:
                     continue
                 outbox.mark_refused(db, position)
                 if message.retain:
-                    self._held.add(message.topic)
+                    self._blocked_topics.add(message.topic)
                 self.refusal = self.refusal or describe_refusal(link, message, refusal)
         self._position = position  # only now: a failed commit must not skip anything

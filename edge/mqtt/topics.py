@@ -10,12 +10,12 @@ from edge.core.payloads import Alert, Health, State, Summary
 
 
 def escape(text: str, unsafe: str, mark: str) -> str:
-    """Spell each unsafe character as marked hex bytes, so that distinct texts stay distinct."""
+    """Encode each unsafe character as marked hex bytes, so that distinct texts stay distinct."""
 
-    def spell(found: re.Match[str]) -> str:
+    def encode(found: re.Match[str]) -> str:
         return "".join(f"{mark}{byte:02X}" for byte in found[0].encode(errors="surrogatepass"))
 
-    return re.sub(unsafe, spell, text)
+    return re.sub(unsafe, encode, text)
 
 
 def level(name: str) -> str:

@@ -1,9 +1,11 @@
+import gc
 import json
 import signal
 import socket
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,7 @@ from edge.core.errors import NotDeliveredError
 from edge.mqtt import one_shot, sending
 from edge.mqtt.one_shot import check_broker
 from edge.store import outbox
+from tests.broker import HOST
 from tests.mqtt.samples import RIG, TOPICS, alert, day, state, summary
 
 both_protocols = pytest.mark.parametrize("protocol", ["5", "3.1.1"])
@@ -105,7 +108,7 @@ def test_an_account_that_cannot_read(rig, stopped_broker):
 
 
 def test_a_frozen_broker_is_given_up_on(rig, broker, monkeypatch):
-    monkeypatch.setattr(one_shot, "PATIENCE_S", 0.3)
+    monkeypatch.setattr(one_shot, "TIMEOUT_S", 0.3)
     rig.put(state("A", 1))
     broker.signal(signal.SIGSTOP)
     with pytest.raises(NotDeliveredError, match="no answer"):
@@ -114,7 +117,7 @@ def test_a_frozen_broker_is_given_up_on(rig, broker, monkeypatch):
 
 
 def test_a_broker_that_freezes_midway_is_given_up_on(rig, broker, monkeypatch):
-    monkeypatch.setattr(one_shot, "PATIENCE_S", 1)
+    monkeypatch.setattr(one_shot, "TIMEOUT_S", 1)
     remove = outbox.remove
 
     def remove_and_freeze(db, row_id):
@@ -128,14 +131,34 @@ def test_a_broker_that_freezes_midway_is_given_up_on(rig, broker, monkeypatch):
     assert 0 < rig.waiting() < 9
 
 
-def test_a_name_lookup_that_hangs_is_given_up_on(rig, stopped_broker, monkeypatch):
-    monkeypatch.setattr(one_shot, "PATIENCE_S", 0.2)
-    released = threading.Event()
-    monkeypatch.setattr(socket, "getaddrinfo", lambda *_: released.wait() and [])
+def test_a_name_lookup_that_hangs_is_given_up_on_for_good(rig, stopped_broker, monkeypatch):
+    monkeypatch.setattr(one_shot, "TIMEOUT_S", 0.2)
+    released, look_up = threading.Event(), socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *args: released.wait() and look_up(*args))
     rig.put(state("A", 1))
-    with pytest.raises(NotDeliveredError, match="no answer"):
-        rig.deliver(stopped_broker.settings())
-    released.set()
+    with socket.create_server((HOST, 0)) as server:
+        with pytest.raises(NotDeliveredError, match="no answer"):
+            rig.deliver(stopped_broker.settings(port=server.getsockname()[1]))
+        released.set()
+        server.settimeout(20)
+        with server.accept()[0] as late:
+            assert late.recv(1) == b""
+
+
+def test_connections_leave_no_open_files(broker):
+    def open_files():
+        return {file.readlink() for file in Path("/proc/self/fd").iterdir() if file.exists()}
+
+    gc.disable()  # an idle daemon seldom collects
+    try:
+        before = open_files()
+        check_broker(RIG, broker.settings())
+        broker.stop()
+        with pytest.raises(NotDeliveredError):
+            check_broker(RIG, broker.settings())
+        assert open_files() <= before
+    finally:
+        gc.enable()
 
 
 def test_a_broker_that_lost_its_retained_messages_gets_them_again(rig, broker):

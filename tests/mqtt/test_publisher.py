@@ -39,17 +39,17 @@ def test_a_broker_that_comes_late_and_then_restarts(rig, stopped_broker, protoco
 
 
 def test_a_folder_run_leaves_the_daemon_online(rig, broker, subscriber, tmp_path_factory):
-    visitor = Rig(tmp_path_factory.mktemp("visitor"))
-    visitor.put(state("A", 1))
+    folder_run = Rig(tmp_path_factory.mktemp("folder_run"))
+    folder_run.put(state("A", 1))
     with rig.publisher(broker.settings()):
         online(broker)
-        visitor.deliver(broker.settings())
+        folder_run.deliver(broker.settings())
         assert subscriber.payloads("status") == [b"online"]
         assert len(subscriber.payloads("state")) == 1
 
 
 def test_a_late_will_is_corrected(rig, broker, subscriber):
-    rig.put(alert("sent once the rig has arrived"))
+    rig.put(alert("sent once the rig is online"))
     with rig.publisher(broker.settings()):
         until(lambda: rig.waiting() == 0)
         subscriber.publish(TOPICS.status, "offline", retain=True)
@@ -113,10 +113,10 @@ def test_commands_are_answered_unless_retained(rig, broker, subscriber):
 
 
 def test_commands_are_off_by_default(rig, broker, subscriber):
-    heard = []
-    with rig.publisher(broker.settings(), heard.append):
+    commands = []
+    with rig.publisher(broker.settings(), commands.append):
         online(broker)
         subscriber.publish(TOPICS.command, '{"command": "capture"}')
-        subscriber.publish(TOPICS.status, "offline")  # its correction proves the mail was read
+        subscriber.publish(TOPICS.status, "offline")  # its correction proves that both were read
         until(lambda: subscriber.payloads("status").count(b"online") == 2)
-    assert heard == subscriber.json("answer") == []
+    assert commands == subscriber.json("answer") == []
