@@ -1,13 +1,15 @@
-"""Keeps a camera in a child process, because its libraries can block for ever."""
+"""Keeps a camera in a child process, because its libraries can block for ever.
+
+Not `multiprocessing.Process`: forking is unsafe beside the daemon's threads, and spawning imports
+the main module again, adds a 12 MB resource tracker, and waits at exit for a stuck child.
+"""
 
 import contextlib
 import os
-import pickle
-import select
-import socket
 import subprocess
 import sys
 import time
+from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +23,12 @@ class ChildCamera:
     def __init__(self, settings: RealCamera, state_dir: Path, tick: Tick) -> None:
         self._timeout = settings.timeout_seconds
         self._tick = tick
-        self._socket, theirs = socket.socketpair()
-        self._answers = self._socket.makefile("rb")
-        with theirs:
-            self._process = _start(theirs.fileno())
+        self._pipe, child_end = Pipe()
+        with child_end:
+            self._process = _start(child_end.fileno())
         self.pid = self._process.pid
         try:
-            self._ask((settings, state_dir))
+            self._request((settings, state_dir))
         except BaseException:
             self.close()
             raise
@@ -38,11 +39,10 @@ class ChildCamera:
 
     def call(self, method: str) -> Any:
         """Run one of the driver's methods."""
-        return self._ask(method)
+        return self._request(method)
 
     def close(self) -> None:
-        self._answers.close()
-        self._socket.close()
+        self._pipe.close()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(CLOSE_SECONDS)
         self._process.kill()
@@ -50,17 +50,17 @@ class ChildCamera:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(CLOSE_SECONDS)
 
-    def _ask(self, request: object) -> Any:
+    def _request(self, request: object) -> Any:
         deadline = time.monotonic() + self._timeout
         try:
-            self._socket.sendall(pickle.dumps(request))
-            while not select.select([self._socket], [], [], min(1, self._timeout))[0]:
+            self._pipe.send(request)
+            while not self._pipe.poll(min(1, self._timeout)):
                 self._tick()
                 if time.monotonic() > deadline:
                     self._process.kill()
                     raise hung(self._timeout)
-            answer = pickle.load(self._answers)
-        except (EOFError, OSError, pickle.UnpicklingError):
+            answer = self._pipe.recv()
+        except (EOFError, OSError):
             raise DeviceError("crashed its driver", "the log may say why") from None
         if isinstance(answer, DeviceError):
             raise answer

@@ -24,7 +24,7 @@ class AlarmError(DeviceError):
 
 
 class OutOfReachError(DeviceError):
-    """The station is wrong; the gantry is sound."""
+    """The station is wrong; the gantry works."""
 
 
 def hung(seconds: float) -> DeviceError:

@@ -1,4 +1,4 @@
-"""All of a rig's devices behind one object, which turns their failures into words."""
+"""All of a rig's devices behind one object, which turns their failures into fault messages."""
 
 import contextlib
 import time
@@ -27,7 +27,7 @@ NAMES = {
 
 
 class Devices:
-    """Keep one for a whole morning: it remembers warmth, pauses after faults, and alarms.
+    """Keep one for a whole morning: it tracks warm-up, back-off after faults, and alarms.
 
     `folder` holds what a camera has calibrated. `tick` is called about once a second during every
     wait. `sleep` is for a fast clock.
@@ -51,7 +51,7 @@ class Devices:
             if getattr(config, role)
         }
         self._gantry = Supervisor(self._open_gantry, now)
-        self._insist_on_warmth = False
+        self._require_warm_up = False
 
     def __enter__(self) -> Self:
         return self
@@ -72,7 +72,7 @@ class Devices:
 
     def warm_up(self) -> None:
         """Open the thermal camera and wait. From here on a cold one gives no frames."""
-        self._insist_on_warmth = True
+        self._require_warm_up = True
         self.keep_warm()
         self._wait(self._seconds_until_warm())
 
@@ -83,7 +83,7 @@ class Devices:
                 thermal.open()
 
     def shoot(self, view: str, plants: Sequence[Plant]) -> Exposure:
-        """Frames that are surely of these plants, or none. Never raises for a device's fault."""
+        """Frames that are certainly of these plants, or none. Never raises for a device's fault."""
         if not self._config.gantry:
             return self.look(plants)
         try:
@@ -97,7 +97,7 @@ class Devices:
         return exposure
 
     def look(self, plants: Sequence[Plant]) -> Exposure:
-        """Whatever is under the cameras now. Only simulated cameras heed `plants`."""
+        """Whatever is under the cameras now. Only simulated cameras use `plants`."""
         taken = self._now()
         self._simulated.aim(plants, taken)
         readings, faults = {}, {}
@@ -130,7 +130,7 @@ class Devices:
 
     def _seconds_until_warm(self) -> float:
         thermal = self._sensors.get("thermal")
-        if not (self._insist_on_warmth and thermal and thermal.powered_since):
+        if not (self._require_warm_up and thermal and thermal.powered_since):
             return 0
         elapsed = abs((self._now() - thermal.powered_since).total_seconds())
         return max(0, self.warm_up_seconds - elapsed)

@@ -24,11 +24,11 @@ class SerialPort:
 
     def read(self) -> bytes:
         """Whatever has arrived, which after a short wait may be nothing."""
-        with _connected():
+        with _as_device_error():
             return self._port.read(max(1, self._port.in_waiting))
 
     def write(self, data: bytes) -> None:
-        with _connected():
+        with _as_device_error():
             self._port.write(data)
 
     def close(self) -> None:
@@ -37,7 +37,7 @@ class SerialPort:
 
 
 @contextlib.contextmanager
-def _connected() -> Iterator[None]:
+def _as_device_error() -> Iterator[None]:
     try:
         yield
     except _FAILURES:

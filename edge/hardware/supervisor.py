@@ -1,4 +1,4 @@
-"""Opens a device when it is needed, and again after a fault, with a growing pause."""
+"""Opens a device when it is needed, and again after a fault, with a growing back-off."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -9,7 +9,7 @@ from edge.hardware.device import AlarmError, Closable, DeviceError, OutOfReachEr
 Driver = TypeVar("Driver", bound=Closable)
 Result = TypeVar("Result")
 
-PAUSES_SECONDS = (0, 30, 60, 120, 300)  # after one, two, ... faults in a row
+BACKOFF_SECONDS = (0, 30, 60, 120, 300)  # after one, two, ... faults in a row
 
 
 class Supervisor(Generic[Driver]):
@@ -24,7 +24,7 @@ class Supervisor(Generic[Driver]):
 
     def open(self) -> Driver:
         if self._driver is None:
-            self._refuse_during_pause()
+            self._raise_during_backoff()
             try:
                 self._driver = self._open_driver()
             except DeviceError as fault:
@@ -64,11 +64,11 @@ class Supervisor(Generic[Driver]):
         # A copy, as the original's traceback holds on to frames.
         self._last_fault = type(fault)(*fault.args), self._now()
 
-    def _refuse_during_pause(self) -> None:
+    def _raise_during_backoff(self) -> None:
         if not (self._faults and self._last_fault):
             return
         fault, when = self._last_fault
-        pause = PAUSES_SECONDS[min(self._faults, len(PAUSES_SECONDS)) - 1]
-        # A clock that was set back ends the pause, or it could last for hours.
-        if isinstance(fault, AlarmError) or 0 <= (self._now() - when).total_seconds() < pause:
+        backoff = BACKOFF_SECONDS[min(self._faults, len(BACKOFF_SECONDS)) - 1]
+        # A clock that was set back ends the back-off, or it could last for hours.
+        if isinstance(fault, AlarmError) or 0 <= (self._now() - when).total_seconds() < backoff:
             raise type(fault)(*fault.args)

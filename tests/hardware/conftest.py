@@ -5,6 +5,7 @@ import pytest
 from tests.hardware.emulators.bridge import Bridge
 from tests.hardware.emulators.grbl import GrblEmulator
 from tests.hardware.emulators.pi import picamera2
+from tests.hardware.emulators.video import VideoDevice
 from tests.hardware.emulators.world import World
 
 
@@ -25,6 +26,11 @@ def world():
 def bridge(tmp_path, world):
     with Bridge(tmp_path / "bridge", world, size=(64, 48)) as bridge:
         yield bridge
+
+
+@pytest.fixture
+def plug_in(world, tmp_path, monkeypatch):
+    return lambda model: VideoDevice(world, model, tmp_path, monkeypatch)
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 pip download --no-deps picamera2
 python -m tests.hardware.picamera2_signatures picamera2-*.whl
-pytest tests/hardware/test_picamera_fake.py
+pytest tests/hardware/cameras/test_picamera_fake.py
 """
 
 import ast

@@ -17,11 +17,11 @@ SMALL = PiCamera(size=(64, 48))
 
 
 @pytest.fixture
-def trouble(tmp_path, monkeypatch):
-    here, file = Path(__file__).parent, tmp_path / "trouble"
+def failure(tmp_path, monkeypatch):
+    here, file = Path(__file__).parent, tmp_path / "failure"
     file.touch()
     monkeypatch.setenv("PYTHONPATH", f"{here / 'emulators' / 'pi'}:{here.parents[1]}")
-    monkeypatch.setenv("FAKE_PICAMERA2_TROUBLE", str(file))
+    monkeypatch.setenv("FAKE_PICAMERA2_FAILURE", str(file))
     monkeypatch.setattr("edge.hardware.child.CLOSE_SECONDS", 0.5)
     return file.write_text
 
@@ -37,11 +37,11 @@ def is_running(pid):
     ("kind", "words"),
     [("hang", "did not answer within"), ("crash", "crashed"), ("bug", "KeyError")],
 )
-def test_a_failing_driver_is_a_fault_and_leaves_no_process(trouble, tmp_path, kind, words):
+def test_a_failing_driver_is_a_fault_and_leaves_no_process(failure, tmp_path, kind, words):
     ticks = []
     camera = ChildCamera(SMALL, tmp_path, lambda: ticks.append(1))
     assert camera.read().content.startswith(b"\xff\xd8")
-    trouble(f"{kind} in capture, hang in close")
+    failure(f"{kind} in capture, hang in close")
     camera._timeout = 0.3 if kind == "hang" else 30
     with pytest.raises(DeviceError, match=words):
         camera.read()
@@ -50,14 +50,14 @@ def test_a_failing_driver_is_a_fault_and_leaves_no_process(trouble, tmp_path, ki
     assert ticks or kind != "hang"
 
 
-def test_a_hang_at_opening_is_killed(trouble, tmp_path, monkeypatch):
+def test_a_hang_at_opening_is_killed(failure, tmp_path, monkeypatch):
     started, start = [], subprocess.Popen
     monkeypatch.setattr(
         subprocess,
         "Popen",
         lambda *args, **keys: started.append(start(*args, **keys)) or started[0],
     )
-    trouble("hang in open")
+    failure("hang in open")
     with pytest.raises(DeviceError, match="did not answer within 1 s"):
         ChildCamera(PiCamera(timeout_seconds=1), tmp_path, lambda: None)
     assert started[0].returncode == -signal.SIGKILL
@@ -69,13 +69,13 @@ def test_a_drivers_own_words_reach_the_parent(tmp_path):
     assert "by-id" in fault.value.cure
 
 
-def test_a_child_that_hangs_does_not_outlive_a_killed_parent(trouble, tmp_path):
+def test_a_child_that_hangs_does_not_outlive_a_killed_parent(failure, tmp_path):
     script = (
         "from edge.config import devices; from edge.hardware import child; import time\n"
         "camera = child.ChildCamera(devices.PiCamera(size=(64, 48)), None, lambda: None)\n"
         "print(camera.pid, flush=True); time.sleep(60)"
     )
-    trouble("hang in close")
+    failure("hang in close")
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         child = int(parent.stdout.readline())
         assert is_running(child)

@@ -4,12 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from edge.config.devices import Grbl, Outage, PiCamera, SerialThermal, Simulated, SimulatedCamera
+from edge.config.devices import Grbl, Outage, SerialThermal, Simulated, SimulatedCamera
 from edge.config.rig import Config
 from edge.config.scene import Plant
-from edge.core.errors import InputError
 from edge.hardware.devices import Devices
-from edge.hardware.layout import check_devices
 
 START = datetime(2026, 5, 1, 7)
 A, B = Plant(id="A", at=(-10, -10), reference=True), Plant(id="B", at=(-300, -10))
@@ -91,7 +89,7 @@ def test_a_closed_camera_opens_again_and_leaves_the_thermal_one_warm(clock):
 def test_after_an_alarm_nothing_moves_for_the_rest_of_the_morning(clock, grbl):
     with devices_for(clock, gantry=gantry_at(grbl)) as rig:
         assert rig.shoot("A", [A]).thermal
-        grbl.trouble = 1
+        grbl.failure = 1
         first = rig.shoot("B", [B])
         moved = motions(grbl)
         clock.sleep(7200)
@@ -135,7 +133,7 @@ def test_a_thermal_camera_warms_up_first_and_again_after_losing_power(clock, bri
         assert clock.time - START == timedelta(seconds=rig.warm_up_seconds) and clock.ticks >= 300
         assert rig.shoot("A", [A]).thermal
 
-        bridge.troubles = ["fault"]  # it is opened again, but has kept its power
+        bridge.failures = ["fault"]  # it is opened again, but has kept its power
         assert rig.shoot("A", [A]).faults
         assert rig.shoot("A", [A]).thermal
 
@@ -193,22 +191,3 @@ def test_simulated_frames_never_repeat(clock):
         second = rig.shoot("A", [A])
     assert first.jpeg != second.jpeg
     assert not np.array_equal(first.thermal.values, second.thermal.values)
-
-
-@pytest.mark.parametrize(
-    ("keys", "words"),
-    [
-        ({"camera": None}, "no camera"),
-        ({"plants": ()}, "no plants"),
-        ({"camera": PiCamera()}, "no real gantry"),
-        ({"camera": PiCamera(), "gantry": Simulated()}, "no real gantry"),
-        ({"gantry": Simulated(), "plants": (A, Plant(id="C"))}, "C has no station"),
-        ({"gantry": Simulated(), "plants": (A, Plant(id="C", at=A.at))}, "same `at`"),
-        ({"camera": SimulatedCamera(thirsty=("Z",))}, "names Z"),
-    ],
-)
-def test_a_config_that_could_mix_plants_up_is_refused(keys, words):
-    good = {"rig": "r", "plants": (A, B), "camera": SimulatedCamera()}
-    check_devices(Config(**good))
-    with pytest.raises(InputError, match=words):
-        check_devices(Config(**good | keys))

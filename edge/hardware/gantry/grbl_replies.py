@@ -1,4 +1,4 @@
-"""What a GRBL 1.1 controller has said, gathered line by line. No I/O."""
+"""Parses a GRBL 1.1 controller's output, line by line. No I/O."""
 
 import re
 from dataclasses import dataclass, field
@@ -43,9 +43,9 @@ class Replies:
         *lines, partial = (self._partial + data).split(b"\n")
         self._partial = partial[-_LONGEST_LINE:]
         for line in lines:
-            self._take(line.decode("ascii", "replace").strip())
+            self._parse_line(line.decode("ascii", "replace").strip())
 
-    def _take(self, line: str) -> None:
+    def _parse_line(self, line: str) -> None:
         if line == "ok" or re.fullmatch(r"error:\d{1,3}", line):
             self.answer = line
         elif alarm := re.search(r"ALARM:(\d{0,3})", line):

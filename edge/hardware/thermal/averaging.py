@@ -1,4 +1,4 @@
-"""From a thermal camera's stream to one quiet, upright frame."""
+"""From a thermal camera's stream to one averaged, upright frame."""
 
 import time
 from collections.abc import Iterable
@@ -40,7 +40,7 @@ def average(frames: Iterable[Counts], count: int) -> Floats:
     raise DeviceError("is frozen: its picture does not change", "unplug it and plug it in again")
 
 
-def finished(values: Floats, settings: RealThermal, *, celsius: bool) -> Thermal:
+def to_thermal(values: Floats, settings: RealThermal, *, celsius: bool) -> Thermal:
     """Turn the frame to match the photo, and refuse degrees that no greenhouse has."""
     if celsius and not PLAUSIBLE_C[0] <= (mean := values.mean()) <= PLAUSIBLE_C[1]:
         raise DeviceError(

@@ -31,10 +31,10 @@ class Packet:
 
     def encode(self) -> bytes:
         header = _HEADER.pack(MAGIC, self.version, self.kind, self.tag, len(self.payload))
-        return _checked(header) + _checked(self.payload)
+        return _with_crc(header) + _with_crc(self.payload)
 
 
-def _checked(data: bytes) -> bytes:
+def _with_crc(data: bytes) -> bytes:
     return data + _CRC.pack(zlib.crc32(data))
 
 
@@ -65,4 +65,4 @@ class PacketReader:
         del buffer[: 1 - len(MAGIC)]
 
     def _intact(self, start: int, end: int) -> bool:
-        return _checked(bytes(self._buffer[start : end - _CRC.size])) == self._buffer[start:end]
+        return _with_crc(bytes(self._buffer[start : end - _CRC.size])) == self._buffer[start:end]

@@ -11,7 +11,7 @@ from edge.config.devices import SerialThermal
 from edge.core.frames import Thermal
 from edge.hardware.device import DeviceError, Reading
 from edge.hardware.serial_port import SerialPort
-from edge.hardware.thermal.averaging import Counts, average, finished
+from edge.hardware.thermal.averaging import Counts, average, to_thermal
 from edge.hardware.thermal.serial_packets import VERSION, Kind, Packet, PacketReader
 
 SILENCE_SECONDS = 2.0
@@ -47,7 +47,7 @@ class SerialThermalDriver:
         celsius = self._format[1].kind == "i"
         if celsius:
             values = values / np.float32(100)
-        thermal = finished(values, self._settings, celsius=celsius)
+        thermal = to_thermal(values, self._settings, celsius=celsius)
         return Reading(thermal, {"frames": self._settings.frames})
 
     def close(self) -> None:
@@ -63,7 +63,7 @@ class SerialThermalDriver:
     def _frame(self) -> Counts:
         failures = 0
         while failures < ATTEMPTS:
-            match answer := self._ask():
+            match answer := self._request_frame():
                 case Packet(version=version) if version != VERSION:
                     raise DeviceError(f"speaks version {version} of the protocol", _BRIDGE_CURE)
                 case Packet(kind=Kind.FRAME):
@@ -77,14 +77,14 @@ class SerialThermalDriver:
                     failures += 1
         raise DeviceError("sends no whole frame", "check its cable, `port` and `baud`")
 
-    def _ask(self) -> Packet | None:
+    def _request_frame(self) -> Packet | None:
         self._tag = (self._tag + 1) % 65536
         self._port.write(Packet(Kind.REQUEST, self._tag).encode())
         reader = PacketReader()
-        last_heard = time.monotonic()
-        while time.monotonic() - last_heard < SILENCE_SECONDS:
+        last_received = time.monotonic()
+        while time.monotonic() - last_received < SILENCE_SECONDS:
             if data := self._port.read():
-                last_heard = time.monotonic()
+                last_received = time.monotonic()
             for packet in reader.feed(data):
                 if packet.tag == self._tag:
                     return packet

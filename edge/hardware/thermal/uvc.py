@@ -9,7 +9,7 @@ import numpy as np
 from edge.config.devices import Y16, Lepton, P2Pro
 from edge.core.frames import Thermal
 from edge.hardware.device import DeviceError, Reading
-from edge.hardware.thermal.averaging import Counts, average, finished
+from edge.hardware.thermal.averaging import Counts, average, to_thermal
 from edge.hardware.video import Video, find_video_device
 
 
@@ -46,7 +46,7 @@ class UvcThermalDriver:
         values = average(self._frames(), self._settings.frames)
         if scale := self._mode.kelvin_per_count:
             values = values * np.float32(scale) - np.float32(273.15)
-        thermal = finished(values, self._settings, celsius=scale is not None)
+        thermal = to_thermal(values, self._settings, celsius=scale is not None)
         return Reading(thermal, {"frames": self._settings.frames})
 
     def close(self) -> None:

@@ -83,10 +83,10 @@ def test_the_default_size_is_half_the_sensor_and_zoom_takes_the_middle(pi):
 
 
 @pytest.mark.parametrize(
-    ("trouble", "words"), [({"memory": 1e5}, "too little memory"), ({"in_use": True}, "be opened")]
+    ("failure", "words"), [({"memory": 1e5}, "too little memory"), ({"in_use": True}, "be opened")]
 )
-def test_trouble_at_opening_is_named(pi, trouble, words):
-    for name, value in trouble.items():
+def test_failure_at_opening_is_named(pi, failure, words):
+    for name, value in failure.items():
         setattr(pi, name, value)
     with pytest.raises(DeviceError, match=words):
         small_camera()

@@ -12,11 +12,11 @@ def packet(kind, tag, payload=b"", version=1):
 
 
 class Bridge(Terminal):
-    """Each request takes the next of `troubles`; `always` applies when they have run out."""
+    """Each request takes the next of `failures`; `always` applies when they have run out."""
 
     def __init__(self, port, world, size=(384, 288), unit=1):
         self.world, self.size, self.unit = world, size, unit
-        self.troubles, self.always = [], None
+        self.failures, self.always = [], None
         self._heard = self._last = b""
         super().__init__(port)
 
@@ -27,12 +27,12 @@ class Bridge(Terminal):
             tag = int.from_bytes(request[6:8], "little")
             if request == packet(1, tag):
                 self.print_wrapped(
-                    self._answer(tag, self.troubles.pop(0) if self.troubles else self.always)
+                    self._answer(tag, self.failures.pop(0) if self.failures else self.always)
                 )
 
-    def _answer(self, tag, trouble):
+    def _answer(self, tag, failure):
         earlier = self._last
-        if trouble != "frozen":
+        if failure != "frozen":
             hundredths = (self.world.noisy_celsius(*self.size) * 100).round().astype("<i2")
             self._last = struct.pack("<HHB3x", *self.size, self.unit) + hundredths.tobytes()
         good = packet(2, tag, self._last)
@@ -46,4 +46,4 @@ class Bridge(Terminal):
             "fault": packet(4, tag, b"sensor missing\x1b[2J"),
             "newer": packet(2, tag, self._last, version=2),
             "wrong size": packet(2, tag, self._last[:-2]),
-        }.get(trouble, good)
+        }.get(failure, good)

@@ -11,14 +11,14 @@ WORK_OFFSET = (-12.5, -7.0)
 
 
 class GrblEmulator(Terminal):
-    """`trouble` strikes at the next move or homing. `violations` lists unsafe commands."""
+    """`failure` strikes at the next move or homing. `violations` lists unsafe commands."""
 
     def __init__(self, port, settings=(), options="V"):
         self.settings = SETTINGS | dict(settings)
         self.options = options
         self.position = (0.0, 0.0)
         self.lines, self.violations = [], []
-        self.trouble = None
+        self.failure = None
         self.move_seconds = 0.02
         self.mute = self.door_open = False
         self._dwelling = self._stray_ok = False
@@ -68,21 +68,21 @@ class GrblEmulator(Terminal):
 
     def idle(self):
         if self.state in ("Run", "Home") and time.monotonic() > self._arrival:
-            homing, trouble, self.trouble = self.state == "Home", self.trouble, None
-            if isinstance(trouble, int) and homing:
-                self.reply(f"ALARM:{trouble}", "ok")
+            homing, failure, self.failure = self.state == "Home", self.failure, None
+            if isinstance(failure, int) and homing:
+                self.reply(f"ALARM:{failure}", "ok")
                 self.restart()
-            elif isinstance(trouble, int):
-                self.alarm(trouble)
-            elif trouble == "brown-out":
+            elif isinstance(failure, int):
+                self.alarm(failure)
+            elif failure == "brown-out":
                 self.restart()
-            elif trouble == "hold":
+            elif failure == "hold":
                 self.state = "Hold:0"
-            elif trouble == "mute":
+            elif failure == "mute":
                 self.mute = True
             else:
                 x, y = self._target
-                self.position = (x - 5, y) if trouble == "stop short" else (x, y)
+                self.position = (x - 5, y) if failure == "stop short" else (x, y)
                 self.state, self.homed = "Idle", self.homed or homing
                 if homing or self._dwelling:
                     self._dwelling = False

@@ -60,7 +60,7 @@ def test_an_unsafe_controller_is_refused(grbl, settings, words):
 
 
 def test_the_ok_after_failed_homing_is_not_believed(grbl):
-    grbl.trouble = 9
+    grbl.failure = 9
     with opened(grbl) as gantry, pytest.raises(AlarmError, match="did not find a home switch"):
         gantry.move_to((-10, -10))
     assert motions(grbl) == ["$H"]
@@ -74,7 +74,7 @@ def test_an_open_door_prevents_homing(grbl):
 
 
 @pytest.mark.parametrize(
-    ("trouble", "kind", "words"),
+    ("failure", "kind", "words"),
     [
         (1, AlarmError, "hit a limit switch"),
         ("hold", AlarmError, "hold button"),
@@ -83,10 +83,10 @@ def test_an_open_door_prevents_homing(grbl):
         ("mute", DeviceError, "did not answer"),
     ],
 )
-def test_trouble_during_a_move(grbl, monkeypatch, trouble, kind, words):
+def test_failure_during_a_move(grbl, monkeypatch, failure, kind, words):
     with opened(grbl) as gantry:
         gantry.move_to((-10, -10))
-        grbl.trouble = trouble
+        grbl.failure = failure
         monkeypatch.setattr("edge.hardware.gantry.grbl.REPLY_SECONDS", 0.5)
         with pytest.raises(DeviceError, match=words) as fault:
             gantry.move_to((-200, -10))

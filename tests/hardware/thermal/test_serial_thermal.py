@@ -23,7 +23,7 @@ def camera(bridge):
 
 
 @pytest.fixture
-def impatient(camera, monkeypatch):
+def short_timeouts(camera, monkeypatch):
     monkeypatch.setattr("edge.hardware.thermal.serial_thermal.SILENCE_SECONDS", 0.15)
     monkeypatch.setattr("edge.hardware.thermal.averaging.FROZEN_SECONDS", 0.1)
 
@@ -38,16 +38,16 @@ def test_the_specifications_vectors():
 
 
 @pytest.mark.parametrize(
-    "trouble", ["boot text", "flipped bit", "cut", "late answer", "silent", "busy", "frozen"]
+    "failure", ["boot text", "flipped bit", "cut", "late answer", "silent", "busy", "frozen"]
 )
-def test_passing_trouble_leaves_no_mark(camera, impatient, bridge, world, trouble):
+def test_passing_failure_leaves_no_mark(camera, short_timeouts, bridge, world, failure):
     world.floor_c = 2  # the leaf is below zero
-    bridge.troubles = [None, trouble] if trouble == "frozen" else [trouble, None, trouble]
+    bridge.failures = [None, failure] if failure == "frozen" else [failure, None, failure]
     assert np.abs(camera.read().content.values - world.celsius(64, 48)).max() < 0.25
 
 
 @pytest.mark.parametrize(
-    ("trouble", "words"),
+    ("failure", "words"),
     [
         ("flipped bit", "no whole frame"),
         ("frozen", "frozen"),
@@ -56,8 +56,8 @@ def test_passing_trouble_leaves_no_mark(camera, impatient, bridge, world, troubl
         ("wrong size", "makes no sense"),
     ],
 )
-def test_lasting_trouble_is_named(camera, impatient, bridge, trouble, words):
-    bridge.always = trouble
+def test_lasting_failure_is_named(camera, short_timeouts, bridge, failure, words):
+    bridge.always = failure
     with pytest.raises(DeviceError, match=words) as fault:
         camera.read()
     assert fault.value.problem.isprintable()

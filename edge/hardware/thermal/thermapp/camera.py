@@ -11,7 +11,7 @@ import numpy as np
 from edge.config.devices import ThermApp
 from edge.core.frames import Floats, Mask, Thermal
 from edge.hardware.device import DeviceError, Reading
-from edge.hardware.thermal.averaging import Counts, average, finished
+from edge.hardware.thermal.averaging import Counts, average, to_thermal
 from edge.hardware.thermal.thermapp import wire
 from edge.hardware.thermal.thermapp.factory import Factory
 from edge.hardware.thermal.thermapp.pixels import COVER_CURE, Cover, fill_bad
@@ -24,7 +24,7 @@ _STEADY_FRAMES = 4
 _SETTLE_FRAMES = 400  # 15 s; it usually takes 1.5
 _DEAD_BAND = 7
 _COVER_FRAMES = 50
-_MOST_CLIPPED = 0.02
+_MAX_CLIPPED = 0.02
 
 
 class ThermAppDriver:
@@ -56,7 +56,7 @@ class ThermAppDriver:
             counts, fpa = self._average(frames, self._settings.frames)
             values, good = cover.flatten(counts), cover.good
         _check_range(counts, good)
-        thermal = finished(fill_bad(values, good), self._settings, celsius=bool(self._factory))
+        thermal = to_thermal(fill_bad(values, good), self._settings, celsius=bool(self._factory))
         recorded = {"serial": self._serial, "bias": self._block[BIAS], "fpa_count": round(fpa)}
         return Reading(thermal, recorded | {"frames": self._settings.frames})
 
@@ -133,5 +133,5 @@ class ThermAppDriver:
 def _check_range(counts: Floats, good: Mask) -> None:
     """Leaves are the coolest thing in view, so they are the first to be lost at the floor."""
     floor, ceiling = np.mean(counts[good] == 0), np.mean(counts[good] == wire.FULL_SCALE)
-    if floor > _MOST_CLIPPED or ceiling > 0.5:
+    if floor > _MAX_CLIPPED or ceiling > 0.5:
         raise DeviceError("sees more than its range can hold", "shade hot surfaces in its view")

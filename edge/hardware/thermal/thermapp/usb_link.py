@@ -23,16 +23,16 @@ class UsbLink:
             raise DeviceError("needs libusb", "sudo apt install libusb-1.0-0") from None
         if self._device is None:
             raise DeviceError("is not connected", "plug it in; lsusb should show 1772:0002")
-        with _in_words():
+        with _as_device_error():
             self._device.set_configuration(1)
             usb.util.claim_interface(self._device, 0)
 
     def write(self, block: bytes) -> None:
-        with _in_words(), contextlib.suppress(usb.core.USBTimeoutError):  # it is sent again
+        with _as_device_error(), contextlib.suppress(usb.core.USBTimeoutError):  # it is sent again
             self._device.write(_OUT, block, _TIMEOUT_MS)
 
     def read(self) -> bytes:
-        with _in_words(), contextlib.suppress(usb.core.USBTimeoutError):
+        with _as_device_error(), contextlib.suppress(usb.core.USBTimeoutError):
             return bytes(self._device.read(_IN, _READ_BYTES, _TIMEOUT_MS))
         return b""
 
@@ -41,7 +41,7 @@ class UsbLink:
 
 
 @contextlib.contextmanager
-def _in_words() -> Iterator[None]:
+def _as_device_error() -> Iterator[None]:
     try:
         yield
     except usb.core.USBError as error:

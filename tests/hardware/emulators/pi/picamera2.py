@@ -1,7 +1,7 @@
 """A stand-in for picamera2. test_picamera_fake.py holds it to the real signatures.
 
 It has a folder of its own so that a child process can find it through PYTHONPATH, and there it
-takes its trouble from the file named by FAKE_PICAMERA2_TROUBLE. It sees the .npy file named by
+takes its failure from the file named by FAKE_PICAMERA2_FAILURE. It sees the .npy file named by
 FAKE_PICAMERA2_PICTURE, if there is one.
 """
 
@@ -19,13 +19,13 @@ LINE_US = 13
 
 
 def _suffer(moment):
-    file = os.environ.get("FAKE_PICAMERA2_TROUBLE")
-    trouble = Path(file).read_text() if file else ""
-    if f"hang in {moment}" in trouble:
+    file = os.environ.get("FAKE_PICAMERA2_FAILURE")
+    failure = Path(file).read_text() if file else ""
+    if f"hang in {moment}" in failure:
         time.sleep(600)
-    if f"crash in {moment}" in trouble:
+    if f"crash in {moment}" in failure:
         os._exit(139)
-    if f"bug in {moment}" in trouble:
+    if f"bug in {moment}" in failure:
         raise KeyError("SensorTimestamp")
 
 

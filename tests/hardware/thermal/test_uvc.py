@@ -1,17 +1,10 @@
-import cv2
 import numpy as np
 import pytest
 
-from edge.config.devices import Y16, Lepton, P2Pro, Webcam
-from edge.hardware.cameras.webcam import WebcamDriver
+from edge.config.devices import Y16, Lepton, P2Pro
 from edge.hardware.device import DeviceError
 from edge.hardware.thermal.uvc import UvcThermalDriver
 from tests.hardware.emulators import video
-
-
-@pytest.fixture
-def plug_in(world, tmp_path, monkeypatch):
-    return lambda model: video.VideoDevice(world, model, tmp_path, monkeypatch)
 
 
 def test_frames_from_before_a_shutter_event_are_not_mixed_with_those_after(plug_in, world):
@@ -24,13 +17,13 @@ def test_frames_from_before_a_shutter_event_are_not_mixed_with_those_after(plug_
     assert np.abs(values - world.celsius(160, 120)).mean() < 0.06
 
 
-@pytest.mark.parametrize("trouble", ["frozen_frames", "junk_frames"])
-def test_a_picture_that_never_lives_is_a_fault(plug_in, monkeypatch, trouble):
+@pytest.mark.parametrize("failure", ["frozen_frames", "junk_frames"])
+def test_a_picture_that_never_lives_is_a_fault(plug_in, monkeypatch, failure):
     device = plug_in(video.LEPTON)
     camera = UvcThermalDriver(Lepton())
     camera.read()
     monkeypatch.setattr("edge.hardware.thermal.averaging.FROZEN_SECONDS", 0.02)
-    setattr(device, trouble, 30_000)
+    setattr(device, failure, 30_000)
     with pytest.raises(DeviceError, match="frozen"):
         camera.read()
 
@@ -71,23 +64,3 @@ def test_the_frame_is_mirrored_and_then_turned_clockwise(plug_in, keys, corner):
     values = UvcThermalDriver(Lepton(**keys)).read().content.values
     down, across = np.argwhere(values < 27).mean(axis=0) / values.shape
     assert f"{'top' if down < 0.5 else 'bottom'} {'left' if across < 0.5 else 'right'}" == corner
-
-
-def test_a_webcam_is_locked_and_says_how(plug_in):
-    device = plug_in(video.WEBCAM)
-    reading = WebcamDriver(Webcam(device="/dev/video9", exposure=40, focus=15)).read()
-    assert reading.settings == {
-        "white_balance_k": 5500,
-        "exposure_locked": True,
-        "exposure": 40,
-        "focus": 15,
-    }
-    automatic = (cv2.CAP_PROP_AUTO_WB, cv2.CAP_PROP_AUTOFOCUS, cv2.CAP_PROP_AUTO_EXPOSURE)
-    assert [device.controls[control] for control in automatic] == [0, 0, 1]
-
-
-def test_a_webcam_without_the_controls_does_not_claim_to_be_locked(plug_in):
-    device = plug_in(video.WEBCAM)
-    device.lacks = {cv2.CAP_PROP_AUTO_WB, cv2.CAP_PROP_AUTOFOCUS, cv2.CAP_PROP_EXPOSURE}
-    recorded = WebcamDriver(Webcam(device="/dev/video9", exposure=40)).read().settings
-    assert not (recorded["white_balance_k"] or recorded["focus"] or recorded["exposure_locked"])
