@@ -39,7 +39,7 @@ unshare --mount --pid --fork --mount-proc="$root/proc" chroot "$root" \
     before=$(kept)
     check "it installs again" /checkout/systemd/install.sh
     check "config and state are unchanged" [ "$before" = "$(kept)" ]
-    echo "raise ImportError" >/checkout/edge/pipeline.py
+    echo "raise ImportError" >/checkout/edge/pipeline/pipeline.py
     check "a broken version is refused" fails /checkout/systemd/install.sh
     check "the installed one still works" edge-rig status
     check "one release is kept" [ "$(echo /opt/edge-capture/release.*)" = "$(readlink $current)" ]
