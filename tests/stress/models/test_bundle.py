@@ -158,3 +158,8 @@ def test_a_file_that_is_no_network_is_refused_though_its_checksum_fits(copy):
     edit(copy, lambda manifest: manifest["sha256"].update({"rgb.tflite": digest}))
     with pytest.raises(InputError, match=r"rgb\.tflite"):
         load_bundle(copy).try_out()
+
+
+def test_the_demo_keeps_its_released_id():
+    """Stored features and ballots are keyed by it, so only new weights may change it."""
+    assert BUNDLE.id == "1aed81e459855eb0"
