@@ -29,7 +29,7 @@ def find_config(path: Path | None) -> Config:
 
 
 def load_config(path: Path) -> Config:
-    config = _finished(read_yaml(path, Config), path)
+    config = _resolved(read_yaml(path, Config), path)
     if config.state_dir is None and path.resolve() == SYSTEM_CONFIG:
         return replace(config, state_dir=SYSTEM_STATE)
     return config
@@ -41,18 +41,18 @@ def recording_scene(folder: Path, override: Scene = _NO_SCENE) -> Scene:
     own = _NO_SCENE
     if path.is_file():
         rig_keys = set(Config.__struct_fields__) - set(Scene.__struct_fields__)
-        own = _finished(read_yaml(path, Scene, ignored=rig_keys), path)
+        own = _resolved(read_yaml(path, Scene, ignored=rig_keys), path)
     given = {name: getattr(override, name) for name in Scene.__struct_fields__}
     return replace(own, **{k: v for k, v in given.items() if v != getattr(_NO_SCENE, k)})
 
 
-def _finished(scene: SceneT, path: Path) -> SceneT:
+def _resolved(scene: SceneT, path: Path) -> SceneT:
     try:
         scene = replace(scene, plants=_with_grid(scene), grid=None)
         _check_plants(scene)
     except ValueError as error:
         raise InputError(f"{path}: plants: {error}") from None
-    return _anchored(scene, path.absolute().parent)
+    return _with_absolute_paths(scene, path.absolute().parent)
 
 
 def _with_grid(scene: Scene) -> tuple[Plant, ...]:
@@ -85,13 +85,13 @@ def _check_plants(scene: Scene) -> None:
             raise ValueError(f"the plants of the view {view} differ in 'at': give each its 'view'")
 
 
-def _anchored(section: StructT, folder: Path) -> StructT:
+def _with_absolute_paths(section: StructT, folder: Path) -> StructT:
     """Paths count from the file's folder, so that the working directory never matters."""
     values: dict[str, Any] = asdict(section)
     for field in fields(section):
         value = values[field.name]
         if isinstance(value, Struct):
-            values[field.name] = _anchored(value, folder)
+            values[field.name] = _with_absolute_paths(value, folder)
         elif isinstance(value, str) and field.name.endswith(_PATH_KEYS) and value != "demo":
             values[field.name] = str(folder / Path(value).expanduser())
     return replace(section, **values)

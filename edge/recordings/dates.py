@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 Order = Literal["day first", "month first"]
 
+NOON = time(12)  # stands in where only the day is known
 MONTHS = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",
@@ -42,7 +43,7 @@ _TIME_ALONE = re.compile(rf"(?<![a-z\d]){_TIME}", re.IGNORECASE | re.ASCII)
 
 
 class ParsedDate(NamedTuple):
-    """A date's readings. They are equal where its form leaves no doubt."""
+    """A date's readings. They are equal where its form is unambiguous."""
 
     day_first: date | None
     month_first: date | None
@@ -55,7 +56,7 @@ class ParsedDate(NamedTuple):
         return self.day_first or self.month_first
 
 
-def shown_order(dates: Iterable[ParsedDate]) -> Order | None:
+def infer_order(dates: Iterable[ParsedDate]) -> Order | None:
     """The order that dates written together prove, as 20/09 does for 03/09."""
     orders: set[Order] = set()
     for written in dates:
@@ -76,7 +77,7 @@ def take_date(text: str, short_years: bool = False) -> tuple[ParsedDate | None, 
     return None, None, text
 
 
-def doubtful_date(name: str) -> ParsedDate | None:
+def ambiguous_date(name: str) -> ParsedDate | None:
     """In a file's name, three pairs of digits may be a date in any order, or a time."""
     written = take_date(name, short_years=True)[0]
     return written and ParsedDate(None, None, written.text)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from edge.config.scene import Plant
 from edge.core.errors import InputError
 from edge.recordings.dates import take_time
-from edge.recordings.spreadsheet import Row, find_header, read_dates, read_rows
+from edge.recordings.spreadsheet import NO_VALUE, Row, Sheet, empty_cell, read_dates, read_rows
 
 _COLUMNS = {
     "date": ("day",),
@@ -24,7 +24,6 @@ _COLUMNS = {
 _HEADER_HELP = "It needs the columns date, plant and any of water_ml, weight_g and note."
 _UNITS = {"water_ml": {"": 1, "ml": 1, "l": 1000}, "weight_g": {"": 1, "g": 1, "kg": 1000}}
 _EVERY_PLANT = ("", "all", "*")
-_NO_VALUE = ("", "-", "na", "n/a", "nan")
 _AMOUNT = re.compile(
     r"(?P<whole>\d{0,9})(?:[.,](?P<part>\d*))?(?P<power>e[-+]?\d\d?)?(?P<unit>[a-z]*)"
 )
@@ -51,7 +50,7 @@ class Event:
 
 class Events:
     def __init__(self, path: Path | None, *, skip_bad_rows: bool = False) -> None:
-        """A subject is a plant, a group, or "" for all. Skipped rows are told in `mistakes`."""
+        """A subject is a plant, a group, or "" for all. Skipped rows are listed in `mistakes`."""
         self._by_subject: defaultdict[str, dict[date, Event]] = defaultdict(dict)
         self.days: list[date] = []
         self.waterings: dict[date, list[tuple[str, time | None]]] = {}  # subjects, and when
@@ -60,7 +59,7 @@ class Events:
             return
         rows = read_rows(path, _COLUMNS, _HEADER_HELP)
         if rows:
-            _check_columns(rows[0])
+            _check_columns(rows[0].sheet)
         entries = []
         for row, when in zip(rows, _dates(rows, skip_bad_rows), strict=True):
             try:
@@ -102,23 +101,16 @@ class _Entry(NamedTuple):
     event: Event
 
 
-def _check_columns(first: Row) -> None:
-    columns = first.cells.keys()
+def _check_columns(sheet: Sheet) -> None:
+    columns = set(sheet.header.names)
     if "date" not in columns or columns.isdisjoint({"water_ml", "weight_g", "note"}):
-        raise InputError(f"{first.path} lacks a column. {_HEADER_HELP}")
-    if "plant" not in columns and (strange := _strange_headings(first)):
+        raise InputError(f"{sheet.path} lacks a column. {_HEADER_HELP}")
+    if "plant" not in columns and (unknown := sheet.header.unknown):
         raise InputError(
-            f"{first.path} has no plant column, and the heading {strange[0][:40]!r} is not known. "
+            f"{sheet.path} has no plant column, and the heading {unknown[0][:40]!r} is not known. "
             "If it names the plants, call it plant; if every row is for all of them, add an "
             "empty plant column."
         )
-
-
-def _strange_headings(first: Row) -> list[str]:
-    with first.path.open(encoding="utf-8-sig", errors="replace") as text:
-        header = find_header(text, _COLUMNS)
-    headings = zip(header.headings, header.names, strict=True) if header else ()
-    return [heading for heading, name in headings if heading and not name]
 
 
 def _dates(rows: list[Row], skip_bad_rows: bool) -> list[tuple[date, time | None] | None]:
@@ -133,7 +125,7 @@ def _dates(rows: list[Row], skip_bad_rows: bool) -> list[tuple[date, time | None
 
 def _entry(row: Row, when: tuple[date, time | None] | None) -> _Entry:
     if when is None:
-        raise row.error("the date is empty; fill it in or remove the row")
+        raise row.error(empty_cell("date"))
     day, clock = when
     clock = take_time(row.cells.get("time", ""))[0] or clock
     subject = row.cells.get("plant", "")
@@ -147,7 +139,7 @@ def _entry(row: Row, when: tuple[date, time | None] | None) -> _Entry:
 def _amount(row: Row, column: str) -> float | None:
     text = row.cells.get(column, "")
     plain = re.sub(r"[\s'\N{RIGHT SINGLE QUOTATION MARK}]", "", text.lower())
-    if plain in _NO_VALUE:
+    if plain in NO_VALUE:
         return None
     match = _AMOUNT.fullmatch(_THOUSANDS.sub(r"\1\3", plain))
     if not match or match["unit"] not in _UNITS[column] or not (match["whole"] or match["part"]):

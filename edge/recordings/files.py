@@ -9,6 +9,7 @@ from typing import BinaryIO
 from edge.core.errors import InputError
 
 MEGABYTE = 1_000_000
+TOO_NEW = "a newer edge-capture wrote it; upgrade to read it"
 PARTIAL_SUFFIX = ".partial"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from edge.core.errors import InputError
 from edge.core.verdict import LEVELS
 from edge.recordings.shots import Shot
-from edge.recordings.spreadsheet import Row, read_dates, read_rows
+from edge.recordings.spreadsheet import Row, empty_cell, read_dates, read_rows
 
 LABELS_NAME = "labels.csv"
 _KNOWN_ORDERS = (("A", "B", "C", "D"), LEVELS)
@@ -84,7 +84,7 @@ def read_labels(folder: Path) -> Labels:
 
 def _required(row: Row, column: str) -> str:
     if not row.cells[column]:
-        raise row.error(f"the {column} is empty; fill it in or remove the row")
+        raise row.error(empty_cell(column))
     return row.cells[column]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import time
 from typing import Literal
 
-from edge.recordings.dates import ParsedDate, doubtful_date, take_date, take_time
+from edge.recordings.dates import ParsedDate, ambiguous_date, take_date, take_time
 
 Camera = Literal["photo", "thermal"]
 
@@ -86,7 +86,7 @@ def read_name(root: str, folders: str, stem: str, known: Container[str] = ()) ->
         clock, rest = take_time(rest)
     rest, numbered_days = _NUMBERED_DAY.subn("", rest)
     in_a_series = bool(day or above.is_a_day or numbered_days)
-    day = day or above.day or doubtful_date(f"{folders} / {stem}")
+    day = day or above.day or ambiguous_date(f"{folders} / {stem}")
     name = Name(twin, camera or above.camera, day, clock or above.clock, place=above.place)
     return _with_plant(name, rest.strip(_SEPARATORS), above.nearest, in_a_series, known)
 

@@ -50,9 +50,9 @@ def make_shots(root: Path, frames: Iterable[Frame], unnamed_view: str | None) ->
             named[place] += [_shot(root, folder, pair) for pair in pairs]
         else:
             unnamed += pairs
-    shots = _paired_by_time(list(_told_apart(named)))
+    shots = _paired_by_time(list(_disambiguated(named)))
     taken = {shot.view for shot in shots}
-    shots += [_shot(root, view, pair) for view, pair in _own_names(unnamed, taken)]
+    shots += [_shot(root, view, pair) for view, pair in _unique_names(unnamed, taken)]
     return sorted(shots, key=attrgetter("taken", "view"))
 
 
@@ -91,7 +91,7 @@ def _shot(root: Path, view: str, pair: Pair) -> Shot:
     )
 
 
-def _told_apart(named: Mapping[str, list[Shot]]) -> Iterator[Shot]:
+def _disambiguated(named: Mapping[str, list[Shot]]) -> Iterator[Shot]:
     """A name that two folders use on one day means two plants, so it gains its folder."""
     first_place: dict[tuple[str, date, bool, bool], str] = {}
     shared = set()
@@ -107,7 +107,7 @@ def _told_apart(named: Mapping[str, list[Shot]]) -> Iterator[Shot]:
             yield replace(shot, view=f"{printable(place)}/{shot.view}") if is_shared else shot
 
 
-def _own_names(pairs: list[Pair], taken: set[str]) -> Iterator[tuple[str, Pair]]:
+def _unique_names(pairs: list[Pair], taken: set[str]) -> Iterator[tuple[str, Pair]]:
     """The stem, or as much more of the path as it takes to be the only one."""
 
     def choices(pair: Pair) -> tuple[str, str]:

@@ -5,14 +5,14 @@ import itertools
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import datetime
 from pathlib import Path
 
 from edge.config.scene import BENCH_VIEW, Scene
 from edge.core.errors import InputError
 from edge.recordings.archive.measured_looks import LOOKS_ENDING
 from edge.recordings.archive.sidecar import SIDECAR_ENDING, sidecar_of
-from edge.recordings.dates import Order, shown_order
+from edge.recordings.dates import NOON, Order, infer_order
 from edge.recordings.files import unreadable
 from edge.recordings.formats import kinds
 from edge.recordings.formats.units import parse_unit
@@ -24,7 +24,6 @@ from edge.recordings.walk import walk
 
 Listing = Iterable[tuple[str, list[str]]]  # each folder, and its files
 
-NOON = time(12)  # stands in where only the day is known
 _OUR_ENDINGS: dict[str, kinds.Kind] = {
     "_rgb.jpg": "photo",
     "_thermal.png": "thermal",
@@ -64,7 +63,7 @@ def _frames(
 ) -> Iterator[Frame]:
     """One at a time, so that a season's names are never all in memory."""
     root, dates = folder.resolve().name, set()
-    doubtful: list[tuple[str, Name, bool]] = []  # until other dates have shown which is the month
+    ambiguous: list[tuple[str, Name, bool]] = []  # until other dates have shown which is the month
     for inner, files in listing:
         here, beside = folder / inner, set(files)
         for file in files:
@@ -74,7 +73,7 @@ def _frames(
                 look_files.append(here / file)
                 continue
             path, relative = here / file, f"{inner}/{file}" if inner else file
-            with _noting(path, skipped):
+            with _skipping_errors(path, skipped):
                 stem = path.stem
                 _check_is_frame(stem, beside)
                 name = read_name(root, inner, stem, views)
@@ -83,17 +82,17 @@ def _frames(
                 has_sidecar = sidecar_of(file) in beside and bool(OUR_NAME.fullmatch(stem))
                 dates.add(name.day)
                 if name.day and not name.day.day(None):
-                    doubtful.append((relative, name, has_sidecar))
+                    ambiguous.append((relative, name, has_sidecar))
                 else:
                     yield _frame(path, relative, name, has_sidecar, None)
-    order = shown_order(filter(None, dates))
-    for relative, name, has_sidecar in doubtful:
-        with _noting(folder / relative, skipped):
+    order = infer_order(filter(None, dates))
+    for relative, name, has_sidecar in ambiguous:
+        with _skipping_errors(folder / relative, skipped):
             yield _frame(folder / relative, relative, name, has_sidecar, order)
 
 
 @contextlib.contextmanager
-def _noting(path: Path, skipped: list[Skipped]) -> Iterator[None]:
+def _skipping_errors(path: Path, skipped: list[Skipped]) -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from edge.core.errors import InputError
-from edge.recordings.dates import ParsedDate, shown_order, take_date
+from edge.recordings.dates import ParsedDate, infer_order, take_date
 from edge.recordings.files import MEGABYTE, open_limited
 
 MAX_FILE_MB = 50
+NO_VALUE = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", ".", "\N{EN DASH}", "\N{EM DASH}"}
 _MAX_TITLE_ROWS = 30
 _MAX_HEADER_LETTERS = 100_000
 _BLOCK_CELLS = 50_000
@@ -29,12 +30,12 @@ def line_error(path: Path, line: int, problem: str) -> InputError:
 
 
 class Row(NamedTuple):
-    path: Path
+    sheet: "Sheet"
     line: int
     cells: dict[str, str]  # by column; every known column of the header is present
 
     def error(self, problem: str) -> InputError:
-        return line_error(self.path, self.line, problem)
+        return line_error(self.sheet.path, self.line, problem)
 
 
 class Block(NamedTuple):
@@ -50,6 +51,11 @@ class Header(NamedTuple):
     headings: list[str]  # as written
     names: list[str | None]  # None for a column that is not known
 
+    @property
+    def unknown(self) -> list[str]:
+        pairs = zip(self.headings, self.names, strict=True)
+        return [heading for heading, name in pairs if heading and not name]
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -58,7 +64,7 @@ class Sheet:
     megabytes: int = MAX_FILE_MB
 
     def blocks(self) -> Iterator[Block]:
-        """Reads the file afresh, and never holds it whole."""
+        """Reads the file again, and never holds it whole."""
         names = self.header.names
         if twice := [name for name in names if name and names.count(name) > 1]:
             problem = f"two columns mean {twice[0]!r}; rename one"
@@ -152,9 +158,10 @@ def read_rows(path: Path, columns: Columns, header_help: str) -> list[Row]:
         header = find_header(text, columns)
     if header is None:
         raise InputError(f"{path} has no header line. {header_help}")
+    sheet = Sheet(path, header)
     return [
-        Row(path, line, dict(zip(block.columns, cells, strict=True)))
-        for block in Sheet(path, header).blocks()
+        Row(sheet, line, dict(zip(block.columns, cells, strict=True)))
+        for block in sheet.blocks()
         for line, *cells in zip(block.lines, *block.columns.values(), strict=True)
     ]
 
@@ -163,15 +170,19 @@ def _plain(heading: str) -> str:
     return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
 
 
+def empty_cell(column: str) -> str:
+    return f"the {column} is empty; fill it in or remove the row"
+
+
 def bad_date(text: str, written: ParsedDate | None) -> str:
-    doubt = "can be read more than one way" if written else "is not a date"
-    return f"{text[:40]!r} {doubt}; write it year first, as in 2026-09-20"
+    problem = "can be read more than one way" if written else "is not a date"
+    return f"{text[:40]!r} {problem}; write it year first, as in 2026-09-20"
 
 
 def read_dates(rows: Sequence[Row], column: str) -> list[tuple[date, time | None] | None]:
     """The column's date for each row, with its time if it has one. None for an empty cell."""
     found = [take_date(row.cells.get(column, "")[:80], short_years=True) for row in rows]
-    order = shown_order(written for written, _, _ in found if written)
+    order = infer_order(written for written, _, _ in found if written)
     dates: list[tuple[date, time | None] | None] = []
     for row, (written, clock, _) in zip(rows, found, strict=True):
         day = written.day(order) if written else None

@@ -7,7 +7,7 @@ import msgspec
 
 from edge.core.errors import InputError
 from edge.core.observation import Observation
-from edge.recordings.files import read_limited, write_atomically
+from edge.recordings.files import TOO_NEW, read_limited, write_atomically
 
 LOOKS_ENDING = "_looks.json"
 VERSION = 1
@@ -56,7 +56,7 @@ def read_looks(path: Path) -> MeasuredLooks:
     content = read_limited(path, MAX_FILE_MB)
     try:
         if msgspec.json.decode(content, type=_Versioned).version != VERSION:
-            raise InputError("a newer edge-capture wrote it; upgrade to read it")
+            raise InputError(TOO_NEW)
         return msgspec.json.decode(content, type=MeasuredLooks)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"its measurements cannot be read: {error}") from None

@@ -39,7 +39,7 @@ def parse_table(data: bytes) -> tuple[Numbers, bool]:
     if len(rows) < MIN_SIDE or len(rows[0]) < MIN_SIDE:
         raise InputError(NOT_A_TABLE)
     numbers = np.array(rows)
-    numbers = numbers[:, int(_counts_up(numbers[:, 0])) :]
+    numbers = numbers[:, int(_is_index(numbers[:, 0])) :]
     if separator == "," and _split_at_decimal_commas(numbers):
         raise InputError("commas separate both its values and their decimals; save it with ';'")
     return numbers, bool(_FAHRENHEIT.search("\n".join(titles)))
@@ -61,7 +61,7 @@ def _rows(
         labelled = "".join(every_cell[: span.start]).strip().lower() not in _MISSING
         is_short = len(cells) < width / 2
         is_text = 2 * sum(map(_is_number, cells[:8])) <= len(cells[:8]) or (labelled and is_short)
-        if not rows and (is_text or is_short or _counts_up(_values(cells, number))):
+        if not rows and (is_text or is_short or _is_index(_values(cells, number))):
             titles.append(line)
         elif is_text:
             ended |= labelled or bool(cells)
@@ -135,7 +135,7 @@ def _value(cell: str, line_number: int) -> float:
         raise InputError(f"line {line_number} has {cell[:20]!r} where a number belongs") from None
 
 
-def _counts_up(line: Numbers) -> bool:
+def _is_index(line: Numbers) -> bool:
     """Whether this is only the numbering of the rows or the columns."""
     return len(line) > 2 and line[1] in (0, 1, 2) and bool((line[2:] == line[1:-1] + 1).all())
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from edge.core.errors import InputError
 from edge.core.frames import Thermal
-from edge.recordings.files import check_size
+from edge.recordings.files import TOO_NEW, check_size
 from edge.recordings.formats import pictures
 from edge.recordings.formats.arrays import MAX_MEGAPIXELS
 from edge.recordings.formats.units import CENTI_CELSIUS, COUNTS, Numbers, Unit
@@ -39,7 +39,7 @@ def decode(data: bytes) -> tuple[Numbers, Unit | None]:
         stated = picture.info.get(_KEY)
         picture.verify()  # first, or libpng complains on standard error
     if stated is not None and stated not in _UNITS:
-        raise InputError("a newer edge-capture wrote it; upgrade to read it")
+        raise InputError(TOO_NEW)
     # Pillow would give a palette's indices as if they were measurements.
     words = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
     if words is None:

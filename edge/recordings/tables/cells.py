@@ -9,24 +9,22 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
 from typing import TypeVar
 
-from edge.recordings.dates import Order, ParsedDate, shown_order, take_date, take_time
-from edge.recordings.spreadsheet import Block, Sheet, bad_date, line_error
+from edge.recordings.dates import NOON, Order, ParsedDate, infer_order, take_date, take_time
+from edge.recordings.spreadsheet import NO_VALUE, Block, Sheet, bad_date, empty_cell, line_error
 from edge.recordings.tables.columns import NUMBERS, SIZES
 
 T = TypeVar("T")
 
-NOON = time(12)  # stands in where only the day is known
 MAX_NAME_LETTERS = 200
-_NO_VALUE = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", ".", "\N{EN DASH}", "\N{EM DASH}"}
 _YES, _NO = ("true", "t", "yes", "y", "1", "1.0"), ("false", "f", "no", "n", "0", "0.0")
 _SPACE = re.compile(r"\s")
-_TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '\N{RIGHT SINGLE QUOTATION MARK}])\d{3}(?:\1\d{3})*(?!\d)")
 _FORMULA_GUARD = re.compile(r"""(?:^|(?<=;))'(?=[ "]*[=+\-@])""")
 
 
 class Cells:
-    """Where one cell leaves its meaning open, the rest of the file is asked."""
+    """Where one cell leaves its meaning open, the rest of the file decides."""
 
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
@@ -62,7 +60,7 @@ class Cells:
         ]
 
     def _number(self, column: str, cell: str) -> float | None:
-        if cell.lower() in _NO_VALUE:
+        if cell.lower() in NO_VALUE:
             return None
         text = cell.replace("\N{MINUS SIGN}", "-")
         if column in SIZES:
@@ -84,7 +82,7 @@ class Cells:
         grouped = _GROUPED.match(text)
         if not grouped or text[grouped.end() :].lower().startswith("e"):
             return text
-        if _TWO_WAYS.fullmatch(text):
+        if _AMBIGUOUS.fullmatch(text):
             if grouped[1] == self._decimal_mark(column, grouped[1]):
                 return text
             if self._marks[column] is None:
@@ -99,10 +97,10 @@ class Cells:
         if written == "." and separator == ",":
             return "."
         if column not in self._marks:
-            self._marks[column] = self._shown_mark(column)
+            self._marks[column] = self._infer_mark(column)
         return self._marks[column] or (written if written == "." or separator == ";" else ".")
 
-    def _shown_mark(self, column: str) -> str | None:
+    def _infer_mark(self, column: str) -> str | None:
         """The decimal mark that this column proves, or else that another does."""
         elsewhere = None
         for block in self._sheet.blocks():
@@ -114,7 +112,7 @@ class Cells:
 
     def _date(self, cell: str) -> tuple[date, time]:
         if not cell:
-            raise ValueError("the date is empty; fill it in or remove the row")
+            raise ValueError(empty_cell("date"))
         written, clock = _written(cell)
         day = written and (written.day(None) or written.day(self._order))
         if not day:
@@ -126,7 +124,7 @@ class Cells:
     def _order(self) -> Order | None:
         blocks = self._sheet.blocks()
         dates = (_written(cell)[0] for block in blocks for cell in set(block.columns["date"]))
-        return shown_order(filter(None, dates))
+        return infer_order(filter(None, dates))
 
 
 def _mark_in(column: str, cells: Sequence[str]) -> str | None:
@@ -134,7 +132,7 @@ def _mark_in(column: str, cells: Sequence[str]) -> str | None:
         marks = re.findall(r"[.,](?=\d)", cell)
         if len(marks) > 1 and len(set(marks)) == 1:  # 1,234,567
             return "." if marks[0] == "," else ","
-        if marks and not (column in SIZES and _TWO_WAYS.fullmatch(cell)):
+        if marks and not (column in SIZES and _AMBIGUOUS.fullmatch(cell)):
             return str(marks[-1])
     return None
 
@@ -149,7 +147,7 @@ def _written(cell: str) -> tuple[ParsedDate | None, time | None]:
 
 
 def read_time(cell: str) -> time | None:
-    if cell.lower() in _NO_VALUE:
+    if cell.lower() in NO_VALUE:
         return None
     if re.fullmatch(r"([01]\d|2[0-3])(:[0-5]\d){1,2}", cell):
         return time.fromisoformat(cell)
@@ -161,24 +159,24 @@ def read_time(cell: str) -> time | None:
 
 
 def read_text(cell: str) -> str | None:
-    return None if cell.lower() in _NO_VALUE else _as_it_looks(cell)
+    return None if cell.lower() in NO_VALUE else _normalised(cell)
 
 
 def read_plant(cell: str) -> str:
     if not cell:
-        raise ValueError("the plant is empty; fill it in or remove the row")
+        raise ValueError(empty_cell("plant"))
     if len(cell) > MAX_NAME_LETTERS:
         raise ValueError(f"a plant's name may have {MAX_NAME_LETTERS} letters at most")
-    return cell if cell.isascii() and cell.isalnum() else _as_it_looks(cell)
+    return cell if cell.isascii() and cell.isalnum() else _normalised(cell)
 
 
-def _as_it_looks(text: str) -> str:
+def _normalised(text: str) -> str:
     """Names that look alike are alike. The export's guard against formulas is taken off."""
     return _FORMULA_GUARD.sub("", _SPACE.sub(" ", unicodedata.normalize("NFC", text)))
 
 
 def read_yes_or_no(cell: str) -> bool | None:
-    if cell.lower() in _NO_VALUE:
+    if cell.lower() in NO_VALUE:
         return None
     if cell.lower() not in (*_YES, *_NO):
         raise ValueError(f"reference is {cell[:40]!r}; write true or false")

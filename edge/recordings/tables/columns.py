@@ -57,7 +57,7 @@ _COLUMNS = dict.fromkeys((*_ANY_TABLE, *_EXPORT_ONLY), ())
 def table_header(path: Path) -> Header | None:
     """None unless the file is a table of measurements. It may still lack a column."""
     with path.open(encoding="utf-8-sig", errors="replace") as text:
-        header = find_header(text, _COLUMNS, _heads_a_table)
+        header = find_header(text, _COLUMNS, _is_table_header)
     if header is None:
         return None
     unused: set[str] = set() if is_export(header) else set(_EXPORT_ONLY)
@@ -70,7 +70,7 @@ def is_export(header: Header) -> bool:
     return "thermal_problem" in header.names
 
 
-def _heads_a_table(header: Header) -> bool:
+def _is_table_header(header: Header) -> bool:
     """A title such as "Date,2026-09-20,Width,160" does not."""
     names = set(header.names)
     values = sum(bool(re.match(r"[-+]?\d", heading)) for heading in header.headings)

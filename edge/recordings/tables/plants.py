@@ -86,7 +86,7 @@ def join_spellings(plants: dict[str, Plant], references: Collection[str]) -> lis
     return notes
 
 
-def alike_names(names: Collection[str]) -> list[str]:
+def case_clash_notes(names: Collection[str]) -> list[str]:
     spellings: dict[str, list[str]] = {}
     for name in sorted(names):
         spellings.setdefault(name.casefold(), []).append(name)

@@ -16,11 +16,11 @@ from edge.core.observation import Observation
 from edge.core.watering import CommandedWatering
 from edge.core.words import some
 from edge.recordings.archive.watered import WATERED_NAME
+from edge.recordings.dates import NOON
 from edge.recordings.files import MEGABYTE
 from edge.recordings.formats.kinds import TABLE_SUFFIXES
 from edge.recordings.spreadsheet import Block, Sheet, line_error
 from edge.recordings.tables.cells import (
-    NOON,
     Cells,
     read_plant,
     read_text,
@@ -29,7 +29,7 @@ from edge.recordings.tables.cells import (
 )
 from edge.recordings.tables.columns import EVENTS, EVIDENCE, HEADER_HELP, is_export, table_header
 from edge.recordings.tables.looks import looks_in, other_looks
-from edge.recordings.tables.plants import Place, TablePlants, alike_names
+from edge.recordings.tables.plants import Place, TablePlants, case_clash_notes
 
 MAX_TABLE_MB = 2_000
 MAX_ROWS = 10_000_000
@@ -66,7 +66,7 @@ class Tables:
         for block in sheet.blocks():
             plants, moments = cells.each(block, "plant", read_plant), cells.moments(block)
             looks = looks_in(cells, block, plants, moments)
-            self._note_plants(sheet, cells, block, plants, moments)
+            self._add_plants(sheet, cells, block, plants, moments)
             self._put(table, [*filter(None, looks), *other_looks(cells, block)])
             if is_export(sheet.header):
                 self.waterings += _waterings(sheet, cells, block, plants, moments)
@@ -82,9 +82,7 @@ class Tables:
         if not days:
             raise InputError(f"{sheet.path} has no rows under its header")
         self.sheets[table], self.spans[table] = sheet, (min(days), max(days))
-        _, _, headings, names = sheet.header
-        unused = [text for text, name in zip(headings, names, strict=True) if text and not name]
-        if unused:
+        if unused := sheet.header.unknown:
             self.notes.append(f"Columns of {sheet.path.name} not used: {some(unused, 60)}")
 
     def _put(self, table: Path, looks: Iterable[Observation]) -> None:
@@ -95,7 +93,7 @@ class Tables:
             start = self._spool.tell()
             self._parts[table, day].append((start, self._spool.write(msgspec.msgpack.encode(own))))
 
-    def _note_plants(
+    def _add_plants(
         self,
         sheet: Sheet,
         cells: Cells,
@@ -131,7 +129,7 @@ def opened_tables(paths: Sequence[Path]) -> Iterator[Tables]:
                 tables.paths.append(path)
                 if path.resolve() not in tables.sheets:
                     tables.read(Sheet(path, header, MAX_TABLE_MB))
-        tables.notes += alike_names(tables.plants.names)
+        tables.notes += case_clash_notes(tables.plants.names)
         if changed := sorted(tables.plants.changed):
             tables.notes.append(f"References changed, so the last day's are used: {some(changed)}.")
         yield tables
