@@ -17,7 +17,7 @@ from matplotlib.cbook import get_sample_data
 
 from edge.simulator.recording import write_recording
 from training.backbones import BACKBONES
-from training.evaluation.judging import judge
+from training.evaluation.inference import run_bundle
 from training.fit import write_bundle
 from training.loading import load_dataset
 from training.recipe import Job, train_bundles
@@ -60,7 +60,7 @@ def main(work: Path) -> None:
             bundle, twin = train_bundles(job)
             write_bundle(folder / "bundle", bundle)
             int8, unquantised = (
-                [ballot.shares[net] for ballot in judge(each, dataset, split.train).values()]
+                [ballot.shares[net] for ballot in run_bundle(each, dataset, split.train).values()]
                 for each in (bundle, twin)
             )
             print(

@@ -71,15 +71,15 @@ def second_trial(folder: Path, models: Path) -> None:
         spent += time.thread_time() - start
         without_soil[seen.plant].append((seen, bundle.encode(seen, soil_hidden(found))))
     start = time.thread_time()
-    told = {plant: verdicts(bundle, days) for plant, days in plants.items()}
+    voted = {plant: verdicts(bundle, days) for plant, days in plants.items()}
     each = (spent + time.thread_time() - start) / sum(map(len, plants.values()))
     size = sum(map(len, bundle.files.values()))
     print(f"CPU for one plant: {1000 * each:.1f} ms; networks: {size / 1000:.0f} kB")
 
-    late = [(plant[0], verdict) for plant, days in told.items() for verdict in days[7:]]
+    late = [(plant[0], verdict) for plant, days in voted.items() for verdict in days[7:]]
     show("right from day 8", (verdict.label == label for label, verdict in late))
-    show("abstained", (v.method is None for days in told.values() for v in days))
-    pairs = (pair for days in told.values() for pair in itertools.pairwise(days[7:]))
+    show("abstained", (v.method is None for days in voted.values() for v in days))
+    pairs = (pair for days in voted.values() for pair in itertools.pairwise(days[7:]))
     show("changed since the day before, after day 8", (a.label != b.label for a, b in pairs))
     dry_soil = (
         verdict.label == plant[0]

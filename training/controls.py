@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from edge.core.frames import PlantFrames
-from edge.stress.models.out_of_distribution import photo_traits
+from edge.stress.models.out_of_distribution import photo_descriptor
 from edge.stress.models.tabular_features import measure
 from training.dataset import Dataset, Sample
 from training.evaluation.metrics import share
@@ -56,16 +56,16 @@ def _control(
         return None
     table = _table(list(rows.values()))
     truth = np.array([case.treatment for case in cases])
-    guess = np.zeros_like(truth)
+    prediction = np.zeros_like(truth)
     for fold in map(set, filter(None, divide(cases, [1 / _FOLDS] * _FOLDS, seed))):
         held = np.array([case in fold for case in cases])
         if len(set(truth[~held])) < 2:
             return None
         probe = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-        guess[held] = probe.fit(table[~held], truth[~held]).predict(table[held])
+        prediction[held] = probe.fit(table[~held], truth[~held]).predict(table[held])
     return Control(
         name,
-        share(guess == truth, [case.unit for case in cases]),
+        share(prediction == truth, [case.unit for case in cases]),
         chance=float(np.bincount(truth).max() / len(truth)),
         detail=f"a linear probe on {table.shape[1]} measures of each plant, in {_FOLDS} folds",
     )
@@ -82,9 +82,9 @@ def _table(plants: Sequence[Sequence[Features]]) -> NDArray[np.float64]:
 
 
 def _plant(sample: Sample, frames: PlantFrames) -> Features:
-    traits = photo_traits(frames)
-    looks = {} if traits is None else {f"trait {n}": float(v) for n, v in enumerate(traits)}
-    return looks | {str(k): value for k, value in measure(sample.observation, frames).items()}
+    descriptor = photo_descriptor(frames)
+    photo = {} if descriptor is None else {f"trait {n}": float(v) for n, v in enumerate(descriptor)}
+    return photo | {str(k): value for k, value in measure(sample.observation, frames).items()}
 
 
 def _background(sample: Sample, frames: PlantFrames) -> Features:
@@ -94,7 +94,7 @@ def _background(sample: Sample, frames: PlantFrames) -> Features:
     if frames.photo is not None and frames.photo_mask is not None:
         away = 1 - cv2.dilate(frames.photo_mask.view(np.uint8), np.ones((9, 9), np.uint8))
         if away.any():
-            mean, spread = (part.ravel() + 1 for part in cv2.meanStdDev(frames.photo, mask=away))
-            values = np.log([mean.mean(), *mean / mean.mean(), *spread / mean])
+            mean, std = (part.ravel() + 1 for part in cv2.meanStdDev(frames.photo, mask=away))
+            values = np.log([mean.mean(), *mean / mean.mean(), *std / mean])
             features |= {f"background {n}": float(value) for n, value in enumerate(values)}
     return features

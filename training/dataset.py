@@ -26,7 +26,7 @@ class Sample:
     plant: str  # unique over all recordings
     unit: str  # what a split keeps together: the plant's id, or the labels' group
     treatment: int  # the class that the labels give
-    days_treated: int | None  # 0 on the day the treatment began, negative before; None if untold
+    days_treated: int | None  # 0 on the day the treatment began, negative before; None if unknown
     observation: Observation
     morning: Morning
     frames_file: Path

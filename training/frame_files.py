@@ -1,4 +1,4 @@
-"""A sighting's frames on disk, exactly as the vision code gave them."""
+"""A look's frames on disk, exactly as the vision code gave them."""
 
 from pathlib import Path
 from typing import Any

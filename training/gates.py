@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from edge.setup.trial import ALPHA
 from training.controls import PRE_TREATMENT
-from training.evaluation.judging import Guesses
+from training.evaluation.inference import Predictions
 from training.evaluation.metrics import UNKNOWN, Z_95, confusion, macro_sensitivity, share
 from training.evaluation.results import Control, Gate
 
@@ -16,22 +16,22 @@ INT8_LOSS = 0.01
 _SHUFFLES = 5000
 
 
-def chance_gate(guesses: Guesses, classes: int) -> Gate:
+def chance_gate(predictions: Predictions, classes: int) -> Gate:
     """The verdicts must rank the test plants better than shuffled labels would."""
-    truth = [sample.label for sample in guesses]
-    accuracy = macro_sensitivity(confusion(truth, list(guesses.values()), classes))
-    chance, luck = 1 / len(set(truth)), _luck(guesses)
-    passed = accuracy > chance and luck <= ALPHA
+    truth = [sample.label for sample in predictions]
+    accuracy = macro_sensitivity(confusion(truth, list(predictions.values()), classes))
+    chance, p_value = 1 / len(set(truth)), _p_value(predictions)
+    passed = accuracy > chance and p_value <= ALPHA
     detail = (
         f"balanced accuracy is {accuracy:.0%} where chance is {chance:.0%}; luck would rank the "
-        f"{len({sample.unit for sample in guesses})} test plants or groups so well "
-        f"{luck:.1%} of the time, and {ALPHA:.1%} is allowed"
+        f"{len({sample.unit for sample in predictions})} test plants or groups so well "
+        f"{p_value:.1%} of the time, and {ALPHA:.1%} is allowed"
     )
     cure = "Check the labels, then try more plants, more days or treatments further apart"
     return _gate("chance", passed, detail, cure)
 
 
-def pre_treatment_gate(guesses: Guesses, controls: Sequence[Control]) -> Gate:
+def pre_treatment_gate(predictions: Predictions, controls: Sequence[Control]) -> Gate:
     control = next((each for each in controls if each.name == PRE_TREATMENT), None)
     if control is None:
         detail = (
@@ -39,13 +39,16 @@ def pre_treatment_gate(guesses: Guesses, controls: Sequence[Control]) -> Gate:
             "the classes differ by their water alone"
         )
         return Gate("pre_treatment", True, detail)
-    models = share([s.label == guess for s, guess in guesses.items()], [s.unit for s in guesses])
-    told = control.accuracy
-    # A control that luck explains says no more than the chance gate does.
-    passed = models.low > told.high or told.low <= control.chance
+    models = share(
+        [s.label == prediction for s, prediction in predictions.items()],
+        [s.unit for s in predictions],
+    )
+    before = control.accuracy
+    # A control that is no better than chance says no more than the chance gate does.
+    passed = models.low > before.high or before.low <= control.chance
     detail = (
-        f"the treatment can be told for {told.value:.0%} of plants ({told.low:.0%} to "
-        f"{told.high:.0%}; chance is {control.chance:.0%}) before it began, and the models are "
+        f"the treatment can be told for {before.value:.0%} of plants ({before.low:.0%} to "
+        f"{before.high:.0%}; chance is {control.chance:.0%}) before it began, and the models are "
         f"right on {models.value:.0%} of days ({models.low:.0%} to {models.high:.0%}) after"
     )
     cure = (
@@ -55,17 +58,19 @@ def pre_treatment_gate(guesses: Guesses, controls: Sequence[Control]) -> Gate:
     return _gate("pre_treatment", passed, detail, cure)
 
 
-def int8_gate(guesses: Guesses, float_guesses: Guesses) -> Gate:
+def int8_gate(predictions: Predictions, float_predictions: Predictions) -> Gate:
     lost: dict[str, int] = defaultdict(int)
-    for sample, guess in guesses.items():
-        lost[sample.unit] += (float_guesses[sample] == sample.label) - (guess == sample.label)
-    by_unit = np.array(list(lost.values())) / len(guesses)
-    loss, noise = by_unit.sum(), Z_95 * by_unit.std() * np.sqrt(len(by_unit))
+    for sample, prediction in predictions.items():
+        lost[sample.unit] += (float_predictions[sample] == sample.label) - (
+            prediction == sample.label
+        )
+    by_unit = np.array(list(lost.values())) / len(predictions)
+    loss, margin = by_unit.sum(), Z_95 * by_unit.std() * np.sqrt(len(by_unit))
     detail = (
         f"int8 is {100 * abs(loss):.1f} points {'below' if loss > 0 else 'above'} float, "
-        f"where the test set's noise is {100 * noise:.1f}"
+        f"where the test set's noise is {100 * margin:.1f}"
     )
-    return _gate("int8", loss <= max(INT8_LOSS, noise), detail, "Try another --seed or --recipe")
+    return _gate("int8", loss <= max(INT8_LOSS, margin), detail, "Try another --seed or --recipe")
 
 
 def operator_gate(unsupported: Mapping[str, Sequence[str]]) -> Gate:
@@ -80,23 +85,23 @@ def _gate(name: str, passed: bool, detail: str, cure: str) -> Gate:
     return Gate(name, bool(passed), detail if passed else f"{detail}. {cure}")
 
 
-def _luck(guesses: Guesses) -> float:
+def _p_value(predictions: Predictions) -> float:
     """A permutation test. One plant's days, or one group's files of a class, count once."""
     by_unit: dict[tuple[str, int], list[int]] = defaultdict(list)
     by_plant: dict[tuple[str, int, str], list[int]] = defaultdict(list)
-    for sample, guess in guesses.items():
-        if guess != UNKNOWN:
-            by_unit[sample.unit, sample.label].append(guess)
-            by_plant[sample.unit, sample.label, sample.plant].append(guess)
+    for sample, prediction in predictions.items():
+        if prediction != UNKNOWN:
+            by_unit[sample.unit, sample.label].append(prediction)
+            by_plant[sample.unit, sample.label, sample.plant].append(prediction)
     if not by_unit:
         return 1.0
-    across = _shuffled(
+    across = _permutation_test(
         np.array([label for _, label in by_unit]),
         np.array([np.mean(each) for each in by_unit.values()]),
         np.zeros(len(by_unit), int),
     )
     # Where a group holds several classes, its plants can also be compared with each other.
-    within = _shuffled(
+    within = _permutation_test(
         np.array([label for _, label, _ in by_plant]),
         np.array([np.mean(each) for each in by_plant.values()]),
         np.unique([unit for unit, _, _ in by_plant], return_inverse=True)[1],
@@ -104,7 +109,7 @@ def _luck(guesses: Guesses) -> float:
     return min(across, within)
 
 
-def _shuffled(
+def _permutation_test(
     labels: NDArray[np.int_], levels: NDArray[np.float64], blocks: NDArray[np.int_]
 ) -> float:
     """How often labels shuffled within their blocks agree with the levels as well as they do."""

@@ -61,7 +61,7 @@ def train_bundles(job: Job) -> tuple[Bundle, Bundle]:
         classes=job.dataset.classes,
         models=trained.models,
         vote=trained.vote,
-        familiar=fit_out_of_distribution(
+        ood_checks=fit_out_of_distribution(
             used, {"rgb", *(model.camera for model in trained.models)}
         ),
         sha256={},
@@ -77,9 +77,9 @@ def train_bundles(job: Job) -> tuple[Bundle, Bundle]:
             data_sha256=job.dataset.sha256,
         ),
     )
-    return _sealed(manifest, trained.files), _sealed(manifest, trained.float_files)
+    return _with_checksums(manifest, trained.files), _with_checksums(manifest, trained.float_files)
 
 
-def _sealed(manifest: Manifest, files: Mapping[str, bytes]) -> Bundle:
+def _with_checksums(manifest: Manifest, files: Mapping[str, bytes]) -> Bundle:
     sha256 = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     return Bundle(msgspec.structs.replace(manifest, sha256=sha256), files)

@@ -27,7 +27,7 @@ def split_samples(samples: Sequence[Sample], seed: int) -> Split:
 
 
 def divide(samples: Sequence[Sample], shares: Sequence[float], seed: int) -> list[list[Sample]]:
-    """Deal whole units into parts, so that each has about its share of every class."""
+    """A stratified split that keeps units whole: each part gets its share of every class."""
     units = {unit: row for row, unit in enumerate(sorted({sample.unit for sample in samples}))}
     if len(units) < len(shares):
         raise InputError(
@@ -39,17 +39,17 @@ def divide(samples: Sequence[Sample], shares: Sequence[float], seed: int) -> lis
     counts = counts[:, counts.any(axis=0)]
     counts /= counts.sum(axis=0)
     random = np.random.default_rng(seed)
-    deals = [_deal(counts, np.array(shares), random) for _ in range(_STARTS)]
-    _, part_of = min(deals, key=lambda deal: round(deal[0], 9))
+    tries = [_assign_greedily(counts, np.array(shares), random) for _ in range(_STARTS)]
+    _, part_of = min(tries, key=lambda each: round(each[0], 9))
     return [[s for s in samples if part_of[units[s.unit]] == part] for part in range(len(shares))]
 
 
-def _deal(
+def _assign_greedily(
     counts: NDArray[np.float64], shares: NDArray[np.float64], random: np.random.Generator
 ) -> tuple[float, NDArray[np.int_]]:
     """Give each unit, in random order, to the part that it helps most."""
 
-    def misfit(held: NDArray[np.float64]) -> NDArray[np.float64]:
+    def imbalance(held: NDArray[np.float64]) -> NDArray[np.float64]:
         wanted = shares[:, np.newaxis]
         by_part: NDArray[np.float64] = ((held - wanted) ** 2 / wanted + (held == 0)).sum(axis=1)
         return by_part
@@ -57,6 +57,6 @@ def _deal(
     held = np.zeros((len(shares), counts.shape[1]))
     part_of = np.zeros(len(counts), int)
     for unit in random.permutation(len(counts)):
-        part_of[unit] = np.argmin(misfit(held + counts[unit]) - misfit(held))
+        part_of[unit] = np.argmin(imbalance(held + counts[unit]) - imbalance(held))
         held[part_of[unit]] += counts[unit]
-    return float(misfit(held).sum()), part_of
+    return float(imbalance(held).sum()), part_of

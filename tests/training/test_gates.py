@@ -11,8 +11,10 @@ def right(samples):
     return {each: each.label for each in samples}
 
 
-def control(told, plants=120):
-    return [Control(PRE_TREATMENT, share(np.arange(plants) < told * plants, range(plants)), 0.25)]
+def control(accuracy, plants=120):
+    return [
+        Control(PRE_TREATMENT, share(np.arange(plants) < accuracy * plants, range(plants)), 0.25)
+    ]
 
 
 def test_eight_test_plants_can_beat_chance_and_four_cannot():
@@ -23,8 +25,8 @@ def test_eight_test_plants_can_beat_chance_and_four_cannot():
 
 
 def test_one_answer_for_all_or_none_at_all_is_chance():
-    for guess in (0, UNKNOWN):
-        assert not gates.chance_gate(dict.fromkeys(trial(10), guess), 4).passed
+    for prediction in (0, UNKNOWN):
+        assert not gates.chance_gate(dict.fromkeys(trial(10), prediction), 4).passed
 
 
 def test_a_guess_for_each_pot_seldom_passes_however_many_files_show_it():
@@ -43,10 +45,10 @@ def test_classes_told_apart_within_one_day_beat_chance():
 
 
 def test_models_must_clearly_beat_a_control_that_works():
-    guesses = right(trial(4))
-    assert gates.pre_treatment_gate(guesses, control(0.27)).passed
-    assert gates.pre_treatment_gate(guesses, control(0.45)).passed
-    refused = gates.pre_treatment_gate(guesses, control(0.9))
+    predictions = right(trial(4))
+    assert gates.pre_treatment_gate(predictions, control(0.27)).passed
+    assert gates.pre_treatment_gate(predictions, control(0.45)).passed
+    refused = gates.pre_treatment_gate(predictions, control(0.9))
     assert not refused.passed
     assert "random order" in refused.detail
 

@@ -82,12 +82,12 @@ def command(
         load_tensorflow()
         # It takes the tracing of many small networks for a mistake.
         logging.getLogger("tensorflow").setLevel(logging.ERROR)
-        from training.evaluation.lab import Lab
+        from training.evaluation.experiments import ExperimentRunner
         from training.evaluation.studies import run_studies
 
-        lab = Lab(dataset, origin.recipe, settings, origin.seed, work)
-        evaluation.training.update(lab.facts())
-        for tables in run_studies(studies, lab, bundle, split.test, folds, repeats):
+        runner = ExperimentRunner(dataset, origin.recipe, settings, origin.seed, work)
+        evaluation.training.update(runner.facts())
+        for tables in run_studies(studies, runner, bundle, split.test, folds, repeats):
             evaluation.tables.update(tables)
             write_evaluation(out, evaluation)
     if cache is None:

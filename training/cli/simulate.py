@@ -15,7 +15,7 @@ from edge.core.terminal import note, progress
     type=click.IntRange(1, MAX_PLANTS),
     default=120,
     show_default=True,
-    help="Dealt evenly to A, B, C and D: 100, 80, 60 and 40 % of normal water.",
+    help="Divided evenly among A, B, C and D: 100, 80, 60 and 40 % of normal water.",
 )
 @click.option(
     "--days",

@@ -17,9 +17,9 @@ from training.split import Split
 def load_for(manifest: Manifest, recordings: Sequence[Path], cache: Path, scene: Scene) -> Dataset:
     """The recordings in the bundle's classes, of which they may lack some."""
     names = {name for folder in recordings for name in read_labels(folder).names}
-    if strange := sorted(names.difference(manifest.labels)):
+    if unknown := sorted(names.difference(manifest.labels)):
         raise InputError(
-            f"the labels have the class {strange[0]!r}, but the bundle knows only "
+            f"the labels have the class {unknown[0]!r}, but the bundle knows only "
             f"{', '.join(manifest.labels)}: use its names in labels.csv"
         )
     present = [label for label in manifest.labels if label in names]

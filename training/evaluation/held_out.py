@@ -8,9 +8,15 @@ from edge.core.errors import InputError
 from edge.stress.models.bundle import Bundle
 from edge.stress.models.manifest import Manifest
 from training.dataset import Dataset, Sample
-from training.evaluation import tables, trust
+from training.evaluation import reliability, tables
 from training.evaluation.baselines import temperature_baselines
-from training.evaluation.judging import Ballots, Guesses, guesses, judge, verdicts
+from training.evaluation.inference import (
+    Ballots,
+    Predictions,
+    predict_classes,
+    run_bundle,
+    verdicts,
+)
 from training.evaluation.metrics import UNKNOWN, confusion
 from training.evaluation.results import Evaluation, Table
 from training.split import Split
@@ -26,7 +32,7 @@ def evaluate(
     if not any(sample.treated for sample in split.test):
         raise InputError("no test plant was seen under treatment: check 'from' in labels.csv")
     manifest, labels = bundle.manifest, bundle.manifest.labels
-    ballots = ballots or judge(bundle, dataset, split.test)
+    ballots = ballots or run_bundle(bundle, dataset, split.test)
     votes, longest = by_vote(manifest, ballots), max(_vote_days(ballots))
     final = votes[tables.days_name(longest)]
     baselines = _baselines(split)
@@ -45,19 +51,23 @@ def evaluate(
         )
     found["vote_length"], found["first_against_rest"] = tables.vote_lengths(manifest, ballots)
     if len(votes) > 1:
-        methods = {f"vote of {name}": guessed for name, guessed in votes.items()} | baselines
+        methods = {f"vote of {name}": predicted for name, predicted in votes.items()} | baselines
         found["by_day"] = tables.by_day(dataset, methods, "Accuracy on each day")
         classes = {
-            label: {sample: guess for sample, guess in final.items() if sample.treatment == index}
+            label: {
+                sample: prediction
+                for sample, prediction in final.items()
+                if sample.treatment == index
+            }
             for index, label in enumerate(labels)
         }
         found["class_by_day"] = tables.by_day(dataset, classes, "Each class on each day")
     else:
         del found["vote_length"]  # it would only repeat the scores
 
-    scored, told = tables.treated(final), verdicts(manifest, ballots, longest)
+    scored, voted = tables.treated(final), verdicts(manifest, ballots, longest)
     counts = confusion([sample.label for sample in scored], [*scored.values()], len(labels))
-    reasons = Counter(told[sample].reason for sample in scored if scored[sample] == UNKNOWN)
+    reasons = Counter(voted[sample].reason for sample in scored if scored[sample] == UNKNOWN)
     return Evaluation(
         recipe=manifest.provenance.recipe,
         bundle=bundle.id,
@@ -69,13 +79,13 @@ def evaluate(
         tables=found,
         confusion=counts.astype(int).tolist(),
         unknown_reasons=dict(reasons.most_common()),
-        calibration=trust.calibration(told, labels),
-        onsets=trust.onsets(told, manifest.classes),
+        calibration=reliability.calibration(voted, labels),
+        onsets=reliability.onsets(voted, manifest.classes),
     )
 
 
-def by_vote(manifest: Manifest, ballots: Ballots) -> dict[str, Guesses]:
-    return {tables.days_name(n): guesses(manifest, ballots, n) for n in _vote_days(ballots)}
+def by_vote(manifest: Manifest, ballots: Ballots) -> dict[str, Predictions]:
+    return {tables.days_name(n): predict_classes(manifest, ballots, n) for n in _vote_days(ballots)}
 
 
 def _vote_days(samples: Collection[Sample]) -> tuple[int, ...]:
@@ -83,13 +93,13 @@ def _vote_days(samples: Collection[Sample]) -> tuple[int, ...]:
     return (1, 3, VOTE_DAYS) if len({sample.plant for sample in samples}) < len(samples) else (1,)
 
 
-def _baselines(split: Split) -> dict[str, Guesses]:
+def _baselines(split: Split) -> dict[str, Predictions]:
     found: dict[str, dict[Sample, int]] = defaultdict(dict)
     for others, samples in _with_others(split):
         known = [(sample.observation, sample.treatment) for sample in others]
         for name, each in temperature_baselines(known, [s.observation for s in samples]).items():
-            for sample, guess in zip(samples, each, strict=True):
-                found[name][sample] = UNKNOWN if guess is None else guess
+            for sample, prediction in zip(samples, each, strict=True):
+                found[name][sample] = UNKNOWN if prediction is None else prediction
     return {name: each for name, each in found.items() if set(each.values()) != {UNKNOWN}}
 
 

@@ -10,7 +10,7 @@ Counts = NDArray[np.float64]
 
 Z_95 = 1.96
 RESAMPLES = 1000
-UNKNOWN = -1  # a guess that was not made; it indexes the last column of a confusion matrix
+UNKNOWN = -1  # no prediction; it indexes the last column of a confusion matrix
 
 
 class Estimate(Struct, frozen=True):
@@ -34,37 +34,37 @@ def share(hits: ArrayLike, units: Sequence[Hashable]) -> Estimate:
     count, plants = int(total.sum()), len(total)
     value = float(right.sum() / count)
 
-    # With no spread to measure, assume the worst: each plant is one observation.
+    # With no variance to measure, assume the worst: each plant is one observation.
     effective = float(plants)
     if plants > 1 and 0 < value < 1:
         variance = np.square(right - value * total).sum() / count**2 * plants / (plants - 1)
         effective = min(count, value * (1 - value) / max(float(variance), 1e-12))
         effective *= (Z_95 / _student_95(plants - 1)) ** 2
-    spread = Z_95**2 / effective
-    centre = (value + spread / 2) / (1 + spread)
-    half = float(np.sqrt(spread * (value * (1 - value) + spread / 4))) / (1 + spread)
+    z2_per_n = Z_95**2 / effective
+    centre = (value + z2_per_n / 2) / (1 + z2_per_n)
+    half = float(np.sqrt(z2_per_n * (value * (1 - value) + z2_per_n / 4))) / (1 + z2_per_n)
     return Estimate(value, max(0.0, centre - half), min(1.0, centre + half), count, plants)
 
 
-def confusion(truth: ArrayLike, guess: ArrayLike, classes: int) -> Counts:
-    """A row for each true class; a column for each guess, and a last one for UNKNOWN."""
+def confusion(truth: ArrayLike, prediction: ArrayLike, classes: int) -> Counts:
+    """A row for each true class; a column for each prediction, and a last one for UNKNOWN."""
     counts = np.zeros((classes, classes + 1))
-    np.add.at(counts, (np.asarray(truth, dtype=int), np.asarray(guess, dtype=int)), 1)
+    np.add.at(counts, (np.asarray(truth, dtype=int), np.asarray(prediction, dtype=int)), 1)
     return counts
 
 
 def resampled(
     score: Callable[[Counts], float],
     truth: ArrayLike,
-    guess: ArrayLike,
+    prediction: ArrayLike,
     units: Sequence[Hashable],
     classes: int,
 ) -> Estimate:
     """A score of the confusion matrix, with a bootstrap interval that draws whole plants."""
     index = _numbered(units)
-    truths, guesses, plants = np.asarray(truth), np.asarray(guess), int(index.max()) + 1
+    truths, predictions, plants = np.asarray(truth), np.asarray(prediction), int(index.max()) + 1
     each = np.stack(
-        [confusion(truths[index == n], guesses[index == n], classes) for n in range(plants)]
+        [confusion(truths[index == n], predictions[index == n], classes) for n in range(plants)]
     )
     draws = np.random.default_rng(0).multinomial(plants, [1 / plants] * plants, RESAMPLES)
     scores = [score(counts) for counts in np.tensordot(draws, each, 1)]
@@ -87,9 +87,9 @@ def macro_specificity(counts: Counts) -> float:
 
 
 def macro_precision(counts: Counts) -> float:
-    """A class that occurs but is never guessed scores 0."""
-    guessed = counts.sum(axis=0)[:-1]
-    return _mean_ratio(np.diag(counts), np.where(guessed > 0, guessed, counts.sum(axis=1)))
+    """A class that occurs but is never predicted scores 0."""
+    predicted = counts.sum(axis=0)[:-1]
+    return _mean_ratio(np.diag(counts), np.where(predicted > 0, predicted, counts.sum(axis=1)))
 
 
 def quadratic_kappa(counts: Counts) -> float:

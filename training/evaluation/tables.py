@@ -7,7 +7,7 @@ from itertools import product
 from edge.stress.models.manifest import Manifest
 from training.dataset import Dataset, Sample, days_since_first
 from training.evaluation import metrics
-from training.evaluation.judging import Ballots, Guesses, guesses, only
+from training.evaluation.inference import Ballots, Predictions, only, predict_classes
 from training.evaluation.metrics import UNKNOWN, Estimate
 from training.evaluation.results import Row, Table
 
@@ -21,50 +21,50 @@ MACRO_SCORES = {
     "quadratic kappa": metrics.quadratic_kappa,
 }
 
-Hit = Callable[[int, int], bool]  # of the true class and the guess
+Hit = Callable[[int, int], bool]  # of the true class and the prediction
 
 
-def right_class(truth: int, guess: int) -> bool:
-    return truth == guess
+def right_class(truth: int, prediction: int) -> bool:
+    return truth == prediction
 
 
-def right_side(truth: int, guess: int) -> bool:
+def right_side(truth: int, prediction: int) -> bool:
     """The first class against all the others."""
-    return guess != UNKNOWN and (truth == 0) == (guess == 0)
+    return prediction != UNKNOWN and (truth == 0) == (prediction == 0)
 
 
-def is_unknown(_: int, guess: int) -> bool:
-    return guess == UNKNOWN
+def is_unknown(_: int, prediction: int) -> bool:
+    return prediction == UNKNOWN
 
 
-def treated(guessed: Guesses) -> Guesses:
-    return {sample: guess for sample, guess in guessed.items() if sample.treated}
+def treated(predicted: Predictions) -> Predictions:
+    return {sample: prediction for sample, prediction in predicted.items() if sample.treated}
 
 
-def accuracy(guessed: Guesses, hit: Hit = right_class) -> Estimate:
-    hits = [hit(sample.label, guess) for sample, guess in guessed.items()]
-    return metrics.share(hits, [sample.unit for sample in guessed])
+def accuracy(predicted: Predictions, hit: Hit = right_class) -> Estimate:
+    hits = [hit(sample.label, prediction) for sample, prediction in predicted.items()]
+    return metrics.share(hits, [sample.unit for sample in predicted])
 
 
-def accuracies(columns: Mapping[str, Guesses], hit: Hit = right_class) -> Row:
-    scored = {name: treated(guessed) for name, guessed in columns.items()}
-    return {name: accuracy(guessed, hit) for name, guessed in scored.items() if guessed}
+def accuracies(columns: Mapping[str, Predictions], hit: Hit = right_class) -> Row:
+    scored = {name: treated(predicted) for name, predicted in columns.items()}
+    return {name: accuracy(predicted, hit) for name, predicted in scored.items() if predicted}
 
 
 def days_name(days: int) -> str:
     return "1 day" if days == 1 else f"{days} days"
 
 
-def scores(by_vote: Mapping[str, Guesses], classes: int) -> Table:
+def scores(by_vote: Mapping[str, Predictions], classes: int) -> Table:
     rows: dict[str, Row] = defaultdict(dict)
-    for column, guessed in by_vote.items():
-        scored = treated(guessed)
+    for column, predicted in by_vote.items():
+        scored = treated(predicted)
         truth, units = [s.label for s in scored], [s.unit for s in scored]
         rows["accuracy"][column] = accuracy(scored)
         for name, score in MACRO_SCORES.items():
             rows[name][column] = metrics.resampled(score, truth, [*scored.values()], units, classes)
         rows["unknown"][column] = accuracy(scored, is_unknown)
-        if before := {s: guess for s, guess in guessed.items() if not s.treated}:
+        if before := {s: prediction for s, prediction in predicted.items() if not s.treated}:
             rows["unstressed before treatment"][column] = accuracy(before)
     note = (
         "By the length of the vote. Kappa leaves out unknown verdicts; accuracy counts them wrong."
@@ -74,7 +74,7 @@ def scores(by_vote: Mapping[str, Guesses], classes: int) -> Table:
 
 def each_model(manifest: Manifest, ballots: Ballots) -> Row:
     return accuracies(
-        {m.name: guesses(*only(manifest, ballots, [m.name]), 1) for m in manifest.models}
+        {m.name: predict_classes(*only(manifest, ballots, [m.name]), 1) for m in manifest.models}
     )
 
 
@@ -89,7 +89,9 @@ def vote_lengths(
         voters = only(manifest, ballots, models)
         columns = {
             str(days): {
-                s: guess for s, guess in guesses(*voters, days).items() if age[s] >= days - 1
+                s: prediction
+                for s, prediction in predict_classes(*voters, days).items()
+                if age[s] >= days - 1
             }
             for days in lengths
         }
@@ -112,12 +114,12 @@ def _voters(manifest: Manifest, with_all: bool) -> dict[str, tuple[str, ...]]:
     return {**voters, ALL_MODELS: names} if with_all else voters
 
 
-def by_day(dataset: Dataset, methods: Mapping[str, Guesses], title: str) -> Table:
+def by_day(dataset: Dataset, methods: Mapping[str, Predictions], title: str) -> Table:
     age = days_since_first(dataset.samples, of=lambda sample: sample.morning[0])
     rows = {}
-    for name, guessed in methods.items():
+    for name, predicted in methods.items():
         days: dict[int, dict[Sample, int]] = defaultdict(dict)
-        for sample, guess in guessed.items():
-            days[age[sample] + 1][sample] = guess
+        for sample, prediction in predicted.items():
+            days[age[sample] + 1][sample] = prediction
         rows[name] = accuracies({str(day): days[day] for day in sorted(days)})
     return Table(title, "Day 1 is the first day of the recording.", rows)

@@ -128,9 +128,9 @@ def _voter(
         schedule = Schedule(settings.thermal_epochs, 32, settings.patience)
     learner = built("mixed_bfloat16" if settings.bfloat16 else "float32")
     learner.compile(optimiser, "sparse_categorical_crossentropy")
-    taught = inputs.examples(train, augmented if settings.augment else plain)
-    checked = inputs.examples(validation, plain)
-    train_network(learner, taught, checked, schedule, job.folder / f"{name}.npz", job.seed)
+    train_set = inputs.examples(train, augmented if settings.augment else plain)
+    val_set = inputs.examples(validation, plain)
+    train_network(learner, train_set, val_set, schedule, job.folder / f"{name}.npz", job.seed)
 
     network = built("float32")  # the converter does not take bfloat16
     network.set_weights(learner.get_weights())

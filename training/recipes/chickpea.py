@@ -55,8 +55,8 @@ def _cnn(job: Job, settings: Settings, picture: WholePhoto, pictures: Arrays) ->
     train, validation = inputs.parts_with(job, pictures)
     photo = keras.Input((picture.height, picture.width, 3))
     network = _classifier(job, "cnn", photo, BACKBONES[settings.backbone].pooled(photo))
-    taught = inputs.examples(train, lambda s, random: AUGMENTATION.choose(random)(pictures[s]))
-    _fit(job, settings, network, taught, inputs.examples(validation, lambda s, _: pictures[s]))
+    train_set = inputs.examples(train, lambda s, random: AUGMENTATION.choose(random)(pictures[s]))
+    _fit(job, settings, network, train_set, inputs.examples(validation, lambda s, _: pictures[s]))
     usual = [[pictures[sample]] for sample in inputs.typical(train)]
     model = Model(name="cnn", picture=picture, encoder=_CNN_FILE)
     int8, unquantised = to_int8(network, usual), to_float(network, usual)
@@ -85,8 +85,8 @@ def _cnn_lstm(job: Job, settings: Settings, picture: WholePhoto, pictures: Array
     # Unrolled, it needs only the dense and element-wise operators that every runtime has.
     memory = layers.LSTM(LSTM_UNITS[settings.backbone], unroll=True)(features)
     network = _classifier(job, f"lstm_{days}", features, memory)
-    taught, checked = inputs.examples(train, augmented), inputs.examples(validation, sequence)
-    _fit(job, settings, network, taught, checked)
+    train_set, val_set = inputs.examples(train, augmented), inputs.examples(validation, sequence)
+    _fit(job, settings, network, train_set, val_set)
     usual = [[sequence(sample)] for sample in inputs.typical(train)]
     model = Model(name="lstm", picture=picture, encoder=_BACKBONE_FILE, head=_LSTM_FILE, days=days)
     return Trained(
@@ -128,7 +128,10 @@ def _classifier(job: Job, name: str, given: Any, x: Any) -> keras.Model:
     return keras.Model(given, layers.Dense(len(job.dataset.classes), "softmax")(x), name=name)
 
 
-def _fit(job: Job, settings: Settings, network: Any, taught: Examples, checked: Examples) -> None:
+def _fit(
+    job: Job, settings: Settings, network: Any, train_set: Examples, val_set: Examples
+) -> None:
     network.compile(keras.optimizers.Adam(1e-4), "sparse_categorical_crossentropy")
     schedule = Schedule(settings.epochs, 32, settings.patience)
-    train_network(network, taught, checked, schedule, job.folder / f"{network.name}.npz", job.seed)
+    checkpoint = job.folder / f"{network.name}.npz"
+    train_network(network, train_set, val_set, schedule, checkpoint, job.seed)

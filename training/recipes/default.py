@@ -17,10 +17,10 @@ from edge.stress.models.tabular_features import Measures, PhotoMeasure, ThermalM
 from training.dataset import Sample
 from training.export import to_float, to_int8
 from training.recipe import Job, Trained
+from training.recipes.decomposition import decompose
 from training.recipes.encoders import build_encoder, scores, train_encoder
 from training.recipes.framing import Framing, choose_pictures
 from training.recipes.heads import choose_tabular_features, train_head
-from training.recipes.parts import take_apart
 
 MEMORY_DAYS = 14
 TRIPLET = 3
@@ -84,16 +84,16 @@ def _train_model(
     score = _learn_scores(job, encoder, pictures, canopy, epochs)
 
     days = 1 + max((s.day - job.dataset.history(s, MEMORY_DAYS)[0].day).days for s in samples)
-    # One photo's size and colour are already in its score; only their change is news.
+    # One photo's size and colour are already in its score; only their change adds anything.
     names = get_args(ThermalMeasure) if thermal else get_args(PhotoMeasure) if days > 1 else ()
-    cues = choose_tabular_features([measures[sample] for sample in samples], names, days)
-    rows = np.array([cues.row(measures[sample]) if cues else [] for sample in samples])
-    parts = take_apart(
+    tabular = choose_tabular_features([measures[sample] for sample in samples], names, days)
+    rows = np.array([tabular.row(measures[sample]) if tabular else [] for sample in samples])
+    components = decompose(
         samples, np.column_stack([score, rows]), len(job.dataset.classes), not thermal
     )
     picture_days = min(days, TRIPLET) if thermal else days
     head, typical, accuracy = train_head(
-        f"{name}_head", parts, days, picture_days, thermal, job.folder, job.seed
+        f"{name}_head", components, days, picture_days, thermal, job.folder, job.seed
     )
     model = Model(
         name=name,
@@ -101,7 +101,7 @@ def _train_model(
         encoder=f"{name}.tflite",
         head=f"{name}_head.tflite",
         days=picture_days,
-        cues=cues,
+        tabular=tabular,
         weight=_weight(accuracy, len(job.dataset.classes)),
     )
     some = [[pictures[sample]] for sample in samples[:: 1 + len(samples) // 100]]
@@ -117,7 +117,7 @@ def _weight(accuracy: float, classes: int) -> int:
 def _learn_scores(
     job: Job, encoder: Any, pictures: dict[Sample, Pixels], canopy: bool, epochs: int
 ) -> Floats:
-    """Train the encoder, and return its scores made as poor as they are on new plants.
+    """Train the encoder, and return its scores with noise added to match new plants.
 
     The first round measures that on the validation plants; the second learns from them too.
     """
@@ -142,5 +142,5 @@ def _learn_scores(
     random = np.random.default_rng(job.seed)
     plant = np.unique([sample.plant for sample in pictures], return_inverse=True)[1]
     noise = random.normal(size=plant.max() + 1)[plant] + random.normal(size=len(plant))
-    poorer: Floats = scores(encoder, list(pictures.values())) + noise * math.sqrt(optimism / 2)
-    return poorer
+    noisy: Floats = scores(encoder, list(pictures.values())) + noise * math.sqrt(optimism / 2)
+    return noisy

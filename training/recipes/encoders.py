@@ -39,11 +39,11 @@ def train_encoder(
     """Regress on the class's rank, so that a near miss costs less than a far one."""
     _, target, counts = np.unique(targets, return_inverse=True, return_counts=True)
     chances = counts[target] ** -0.5  # rare classes come up more often
-    vary = _patch if canopy else _turned
+    augment = _patch if canopy else _rotated
 
     def batch(rows: NDArray[np.int_], random: np.random.Generator) -> Batch:
         drawn = random.choice(len(pictures), BATCH_SIZE, p=chances / chances.sum())
-        return np.stack([vary(pictures[row], random) for row in drawn]), targets[drawn]
+        return np.stack([augment(pictures[row], random) for row in drawn]), targets[drawn]
 
     steps = epochs * math.ceil(len(pictures) / BATCH_SIZE)
     rate = keras.optimizers.schedules.CosineDecay(
@@ -60,12 +60,12 @@ def scores(encoder: Any, pictures: Sequence[Pixels]) -> Floats:
     return np.concatenate([np.asarray(encoder(batch))[:, 0] for batch in batches])
 
 
-def _turned(picture: Pixels, random: np.random.Generator) -> Floats:
+def _rotated(picture: Pixels, random: np.random.Generator) -> Floats:
     """Any way round, but never larger or smaller: size is evidence."""
     side, centre = picture.shape[0], np.array(picture.shape[:2]) / 2
     centre += random.normal(0, side / 40, 2)
-    turned = _warped(picture, side, centre, random.uniform(0, 360), 1, random, cv2.BORDER_CONSTANT)
-    return turned * np.float32(random.lognormal(0, 0.05))
+    rotated = _warped(picture, side, centre, random.uniform(0, 360), 1, random, cv2.BORDER_CONSTANT)
+    return rotated * np.float32(random.lognormal(0, 0.05))
 
 
 def _patch(picture: Pixels, random: np.random.Generator) -> Floats:

@@ -13,13 +13,13 @@ Framing = Canopy | PhotoCrop | ThermalCrop
 
 PHOTO_SIDE, THERMAL_SIDE = 80, 48
 CANOPY_PIXELS = 288 * 216
-_LOOKED_AT = 200
+_MAX_SAMPLES = 200
 
 
 def choose_pictures(samples: Sequence[Sample]) -> list[Framing]:
     """One for each camera that gave usable frames."""
-    photos = _spread([s for s in samples if s.observation.has_photo])
-    thermals = _spread([s for s in samples if s.observation.canopy_c is not None])
+    photos = _subsample([s for s in samples if s.observation.has_photo])
+    thermals = _subsample([s for s in samples if s.observation.canopy_c is not None])
     pictures: list[Framing] = []
     if masks := [mask for s in photos if (mask := s.frames().photo_mask) is not None]:
         if np.median([_boxed_share(mask) for mask in masks]) > 0.85:
@@ -33,8 +33,8 @@ def choose_pictures(samples: Sequence[Sample]) -> list[Framing]:
     return pictures
 
 
-def _spread(samples: Sequence[Sample]) -> Sequence[Sample]:
-    return samples[:: 1 + len(samples) // _LOOKED_AT]
+def _subsample(samples: Sequence[Sample]) -> Sequence[Sample]:
+    return samples[:: 1 + len(samples) // _MAX_SAMPLES]
 
 
 def _boxed_share(mask: Mask) -> float:

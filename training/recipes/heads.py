@@ -19,12 +19,12 @@ from edge.stress.models.tabular_features import (
     with_presence,
 )
 from training.loop import Batch, Examples, Schedule, train_network
-from training.recipes.parts import Parts
+from training.recipes.decomposition import Components
 from training.recipes.sequences import synthesise_sequences
 
-STORIES_PER_EPOCH = 25_600
+SEQUENCES_PER_EPOCH = 25_600
 SCHEDULE = Schedule(epochs=16, batch_size=256)
-_USUAL = 0.8  # a measure is used if this share of the samples has it
+_MIN_COVERAGE = 0.8  # a measure is used if this share of the samples has it
 
 
 def choose_tabular_features(
@@ -33,24 +33,30 @@ def choose_tabular_features(
     scales = {}
     for name in names:
         values = [found[name] for found in samples if name in found]
-        if len(values) >= _USUAL * len(samples) and (spread := round(float(np.std(values)), 4)):
-            scales[name] = Scale(round(float(np.mean(values)), 4), spread)
+        if len(values) >= _MIN_COVERAGE * len(samples) and (std := round(float(np.std(values)), 4)):
+            scales[name] = Scale(round(float(np.mean(values)), 4), std)
     return TabularFeatures(days, scales) if scales else None
 
 
 def head_inputs(tables: Floats, picture_days: int) -> list[Floats]:
-    """Split stories, whose first measure is the picture's score, as the Pi will give them."""
+    """Split sequences, whose first measure is the picture's score, as the Pi will give them."""
     scores = filled(tables[:, -picture_days:, :1]).clip(-LIMIT, LIMIT)
     return [scores, with_presence(tables[..., 1:])] if tables.shape[-1] > 1 else [scores]
 
 
 def train_head(
-    name: str, parts: Parts, days: int, picture_days: int, recovers: bool, folder: Path, seed: int
+    name: str,
+    components: Components,
+    days: int,
+    picture_days: int,
+    recovers: bool,
+    folder: Path,
+    seed: int,
 ) -> tuple[Any, list[list[Floats]], float]:
-    """The network, samples of its inputs, and its accuracy on stories that it has not heard."""
+    """The network, samples of its inputs, and its accuracy on new sequences."""
 
     def batch(rows: NDArray[np.int_], random: np.random.Generator) -> Batch:
-        tables, labels = synthesise_sequences(parts, len(rows), days, recovers, random)
+        tables, labels = synthesise_sequences(components, len(rows), days, recovers, random)
         return head_inputs(tables, picture_days), labels
 
     typical, labels = batch(np.arange(2000), np.random.default_rng([seed, SCHEDULE.epochs]))
@@ -58,12 +64,12 @@ def train_head(
     x = keras.layers.Concatenate()([keras.layers.Flatten()(part) for part in inputs])
     x = keras.layers.Dense(64, activation="relu")(x)
     x = keras.layers.Dense(32, activation="relu")(x)
-    shares = keras.layers.Dense(len(parts.effect), activation="softmax")(x)
+    shares = keras.layers.Dense(len(components.effect), activation="softmax")(x)
     head = keras.Model(inputs, shares, name=name)
-    steps = SCHEDULE.epochs * STORIES_PER_EPOCH // SCHEDULE.batch_size
+    steps = SCHEDULE.epochs * SEQUENCES_PER_EPOCH // SCHEDULE.batch_size
     rate = keras.optimizers.schedules.CosineDecay(8e-3, steps)
     head.compile(keras.optimizers.AdamW(rate, weight_decay=0.05), "sparse_categorical_crossentropy")
-    stories = Examples(STORIES_PER_EPOCH, batch)
-    train_network(head, stories, None, SCHEDULE, folder / f"{name}.npz", seed)
+    sequences = Examples(SEQUENCES_PER_EPOCH, batch)
+    train_network(head, sequences, None, SCHEDULE, folder / f"{name}.npz", seed)
     accuracy = float(np.mean(np.argmax(head(typical), axis=1) == labels))
     return head, [list(sample) for sample in zip(*typical, strict=True)], accuracy

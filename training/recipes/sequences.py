@@ -1,14 +1,14 @@
-"""New plant histories, put together from the parts of a trial's own.
+"""Synthetic plant histories, resampled from the components of a trial's.
 
-A trial holds few plants, one spell of weather and one plot: all are watered, then rationed on the
-same day. A head that learned from that alone would count the days. So the parts are dealt out
-afresh, with stress that starts on any day, was always there, or lifts.
+A trial holds few plants, one spell of weather and one schedule: all are watered, then rationed on
+the same day. A head that learned from that alone would count the days. So the components are
+resampled, with stress that starts on any day, was always there, or lifts.
 """
 
 import numpy as np
 
 from edge.core.frames import Floats, Mask
-from training.recipes.parts import Numbers, Parts, Whole
+from training.recipes.decomposition import Components, Integers, Numbers
 
 RECOVERING_SHARE = 0.1
 KEPT_AFTER_WATERING = 0.4  # of the effect, each day: stomata reopen within a day or two
@@ -20,43 +20,51 @@ SEASON = 0.4  # of a day's weather: the trial's few mornings do not show the nex
 
 
 def synthesise_sequences(
-    parts: Parts, count: int, days: int, recovers: bool, random: np.random.Generator
-) -> tuple[Floats, Whole]:
+    components: Components, count: int, days: int, recovers: bool, random: np.random.Generator
+) -> tuple[Floats, Integers]:
     """Histories as count x days x measures, today last, with the class that holds today."""
-    seen = np.argwhere(~np.isnan(parts.own[..., 0]))
+    seen = np.argwhere(~np.isnan(components.residual[..., 0]))
     plant, today = seen[random.integers(len(seen), size=count)].T
     age = today[:, None] - np.arange(days)[::-1]
     known = age.clip(0)
 
-    other = np.nan_to_num(parts.own[random.integers(len(parts.own), size=(count, 1)), known])
-    own = _blend(parts.own[plant[:, None], known], other, random.random((count, 1, 1)))
-    weathers = parts.weather[random.integers(len(parts.weather), size=(2, count, days + 1))]
+    other = np.nan_to_num(
+        components.residual[random.integers(len(components.residual), size=(count, 1)), known]
+    )
+    residual = _blend(
+        components.residual[plant[:, None], known], other, random.random((count, 1, 1))
+    )
+    weathers = components.weather[
+        random.integers(len(components.weather), size=(2, count, days + 1))
+    ]
     drawn = _blend(weathers[0], weathers[1], random.random((count, days + 1, 1)))
     weather = drawn[:, 1:] + SEASON * drawn[:, :1]
-    effect, label = _effects(parts, count, days, recovers, random)
+    effect, label = _effects(components, count, days, recovers, random)
     effect *= ~_faulty(effect.shape, BLIND_MEASURE_CHANCE, random)
 
-    table = parts.trend[known] + effect + weather * (1 - parts.damping * effect) + own
+    table = (
+        components.trend[known] + effect + weather * (1 - components.damping * effect) + residual
+    )
     table[(age < 0)[..., None] | _missing(table.shape, random)] = np.nan
     return table.astype(np.float32), label
 
 
 def _blend(first: Numbers, second: Numbers, turn: Numbers) -> Numbers:
-    """Keeps the spread and persistence of the two, yet never repeats."""
+    """Keeps the variance and autocorrelation of the two, yet never repeats."""
     return first * np.cos(2 * np.pi * turn) + second * np.sin(2 * np.pi * turn)
 
 
 def _effects(
-    parts: Parts, count: int, days: int, recovers: bool, random: np.random.Generator
-) -> tuple[Numbers, Whole]:
-    classes, longest, _ = parts.effect.shape
+    components: Components, count: int, days: int, recovers: bool, random: np.random.Generator
+) -> tuple[Numbers, Integers]:
+    classes, longest, _ = components.effect.shape
     ago = np.arange(days)[::-1]
     label = random.integers(classes, size=count)
     since = random.integers(max(longest, days) + days // 2, size=(count, 1))
     recovering = recovers & (random.random(count) < RECOVERING_SHARE) & (days > 1)
     watered = np.where(recovering[:, None], random.integers(1, days + 1, (count, 1)), 0)
     treated = since + watered - np.maximum(ago, watered)
-    effect = parts.effect[label[:, None], treated.clip(0, longest - 1)]
+    effect = components.effect[label[:, None], treated.clip(0, longest - 1)]
     left = (treated >= 0) * KEPT_AFTER_WATERING ** (watered - ago).clip(0)
     return effect * left[..., None], np.where(recovering, 0, label)
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from training.segmenter.render.textures import Field, noise, spread
+from training.segmenter.render.textures import Field, log_uniform, noise
 
 # Blue, green and red gains as the picture shows them at their strongest.
 _LAMPS = np.array(
@@ -25,7 +25,7 @@ def crop(rng: Generator, picture: Field, side: int) -> Field:
     if rng.random() < 0.35 and side <= min(height, width):  # as sharp as it came
         top, left = rng.integers(height - side + 1), rng.integers(width - side + 1)
         return np.rot90(picture[top : top + side, left : left + side], int(rng.integers(4)))
-    span = min(side * spread(rng, 0.65, 1.35), height, width)
+    span = min(side * log_uniform(rng, 0.65, 1.35), height, width)
     angle = rng.integers(4) * 90 + (rng.uniform(-45, 45) if rng.random() < 0.5 else 0)
     centre = rng.uniform(span / 2, (width - span / 2, height - span / 2))
     view: Field = cv2.getRotationMatrix2D(tuple(centre), float(angle), side / span)
@@ -37,18 +37,18 @@ def crop(rng: Generator, picture: Field, side: int) -> Field:
 def photograph(rng: Generator, pixels: Field, strength: float) -> Field:
     """`strength` is 1 for a render, and less for a photo that has been through a camera."""
     if rng.random() < 0.7 * strength:
-        pixels = cv2.GaussianBlur(pixels, (0, 0), spread(rng, 0.4, 1.7))
+        pixels = cv2.GaussianBlur(pixels, (0, 0), log_uniform(rng, 0.4, 1.7))
     pixels = cv2.transform(pixels, _colour_matrix(rng, strength))
     if rng.random() < 0.25:
         amount = rng.uniform(0.3, 1.2)
         pixels = cv2.addWeighted(pixels, 1 + amount, cv2.blur(pixels, (5, 5)), -amount, 0)
     pixels = cv2.LUT(pixels, _tone_curve(rng))
     if rng.random() < 0.7 * strength:
-        grain: Field = cv2.merge([noise(rng, pixels.shape, spread(rng, 20, 60), 0)] * 3)
+        grain: Field = cv2.merge([noise(rng, pixels.shape, log_uniform(rng, 20, 60), 0)] * 3)
         grain += cv2.resize(
             rng.standard_normal((len(pixels) // 4,) * 2 + (3,), np.float32), grain.shape[:2]
         ) * rng.uniform(0, 0.8)
-        pixels = cv2.add(pixels, grain * spread(rng, 0.6, 5), dtype=cv2.CV_8U)
+        pixels = cv2.add(pixels, grain * log_uniform(rng, 0.6, 5), dtype=cv2.CV_8U)
     if rng.random() < 0.7:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 98))]
         pixels = np.asarray(cv2.imdecode(cv2.imencode(".jpg", pixels, quality)[1], 1))
@@ -63,7 +63,9 @@ def _colour_matrix(rng: Generator, strength: float) -> Field:
     gains = np.exp(rng.normal(0, 0.01 + 0.025 * strength, 3))
     if rng.random() < 0.16 * strength:
         gains *= rng.choice(_LAMPS) ** rng.uniform(0.3, 1)
-    exposure = spread(rng, 0.25, 2) if rng.random() < 0.25 * strength else spread(rng, 0.75, 1.3)
+    exposure = (
+        log_uniform(rng, 0.25, 2) if rng.random() < 0.25 * strength else log_uniform(rng, 0.75, 1.3)
+    )
     result: Field = matrix * (gains * exposure)[:, None]
     return result
 
@@ -71,6 +73,6 @@ def _colour_matrix(rng: Generator, strength: float) -> Field:
 def _tone_curve(rng: Generator) -> Field:
     tones = np.linspace(0, 1, 256) ** np.exp(rng.normal(0.03, 0.18))
     tones += rng.uniform(-0.2, 0.6) * (tones * tones * (3 - 2 * tones) - tones)
-    haze = spread(rng, 0.02, 0.2) if rng.random() < 0.3 else 0
+    haze = log_uniform(rng, 0.02, 0.2) if rng.random() < 0.3 else 0
     curve: Field = np.rint((tones * (1 - haze) + haze) * 255).astype(np.uint8)
     return curve

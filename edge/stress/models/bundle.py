@@ -1,4 +1,4 @@
-"""Asks a trained bundle's models about a plant."""
+"""Runs a trained bundle's models on a plant."""
 
 import hashlib
 import zlib
@@ -15,7 +15,7 @@ from edge.core.frames import PlantFrames, Thermal
 from edge.core.observation import Observation
 from edge.core.verdict import Verdict
 from edge.stress.models.manifest import Camera, Manifest, Model
-from edge.stress.models.out_of_distribution import TRAITS
+from edge.stress.models.out_of_distribution import DESCRIPTORS
 from edge.stress.models.tabular_features import Measures, measure
 from edge.stress.models.vote import Ballot, vote
 from edge.vision.interpreter import Network
@@ -39,10 +39,10 @@ class _Array(msgspec.Struct, array_like=True):
 
 
 class _Encoded(msgspec.Struct, array_like=True):
-    """What is stored of one sighting. Only the bundle that wrote it can read it."""
+    """What is stored of one look. Only the bundle that wrote it can read it."""
 
     arrays: dict[str, _Array] = {}  # by model
-    familiar: dict[Camera, bool] = {}  # for each camera that saw the plant
+    in_distribution: dict[Camera, bool] = {}  # for each camera that saw the plant
     measures: Measures = {}
 
 
@@ -55,20 +55,20 @@ class Bundle:
         self.files = files
         self.id = hashlib.sha256(msgspec.json.encode(manifest)).hexdigest()[:16]
         self.history_days = max(
-            max(model.days, model.cues.days if model.cues else 1) for model in manifest.models
+            max(model.days, model.tabular.days if model.tabular else 1) for model in manifest.models
         )
         self._networks = {name: Network(content) for name, content in files.items()}
 
     def encode(self, observation: Observation, frames: PlantFrames) -> bytes:
-        """Reduce a sighting to what later days need of it. Thread-safe."""
+        """Reduce a look to what later days need of it. Thread-safe."""
         encoded = _Encoded(measures=measure(observation, frames))
-        for camera, familiar in self.manifest.familiar.items():
-            traits = TRAITS[camera](frames)
-            if traits is not None:
-                encoded.familiar[camera] = familiar.distance(traits) <= familiar.limit
+        for camera, check in self.manifest.ood_checks.items():
+            descriptor = DESCRIPTORS[camera](frames)
+            if descriptor is not None:
+                encoded.in_distribution[camera] = check.distance(descriptor) <= check.limit
         for model in self.manifest.models:
-            if encoded.familiar.get(model.camera, True):
-                encoded.arrays |= self._stored(model, frames)
+            if encoded.in_distribution.get(model.camera, True):
+                encoded.arrays |= self._encode_frame(model, frames)
         return msgspec.msgpack.encode(encoded)
 
     def classify(self, history: Mapping[date, bytes]) -> Ballot:
@@ -76,10 +76,10 @@ class Bundle:
         seen = {day: _decode(history[day]) for day in sorted(history)}
         ballot = Ballot()
         for model in self.manifest.models:
-            if why := _why_silent(model, list(seen.values())):
+            if why := _abstention_reason(model, list(seen.values())):
                 ballot.silent[model.name] = why
             else:
-                ballot.shares[model.name] = self._shares(model, seen)
+                ballot.shares[model.name] = self._probabilities(model, seen)
         return ballot
 
     def try_out(self) -> None:
@@ -89,42 +89,42 @@ class Bundle:
         frames = PlantFrames(np.zeros((*leaf.shape, 3), np.uint8), leaf, Thermal(blank), leaf)
         for model in self.manifest.models:
             try:
-                seen = {date(2000, 1, 1): _Encoded(self._stored(model, frames))}
-                fits = len(self._shares(model, seen)) == len(self.manifest.classes)
-                fault = None if fits else "it does not give one share for each class"
+                seen = {date(2000, 1, 1): _Encoded(self._encode_frame(model, frames))}
+                fits = len(self._probabilities(model, seen)) == len(self.manifest.classes)
+                fault = None if fits else "it does not give one probability for each class"
             except (ValueError, RuntimeError) as error:
                 fault = str(error).splitlines()[0]
             if fault:
                 raise InputError(f"the bundle's {' or '.join(model.files)} cannot be run: {fault}")
 
-    def _stored(self, model: Model, frames: PlantFrames) -> dict[str, _Array]:
+    def _encode_frame(self, model: Model, frames: PlantFrames) -> dict[str, _Array]:
         picture = model.picture.draw(frames)
         if picture is None:
             return {}
         values = self._networks[model.encoder](picture)[0] if model.encoder else picture
         return {model.name: _Array.pack(values)}
 
-    def _shares(self, model: Model, seen: Mapping[date, _Encoded]) -> tuple[float, ...]:
+    def _probabilities(self, model: Model, seen: Mapping[date, _Encoded]) -> tuple[float, ...]:
         usable = {day: each for day, each in seen.items() if model.name in each.arrays}
         today = max(usable)
         days = last_days(usable, today, model.days)
         values = joined([each.arrays[model.name].unpack() for each in days])
         if model.head:
             measures = {day: each.measures for day, each in usable.items()}
-            cues = [model.cues.read(measures, today)] if model.cues else []
-            values = self._networks[model.head](values, *cues)[0]
-        return tuple(round(share, 4) for share in values.ravel().tolist())
+            tabular = [model.tabular.read(measures, today)] if model.tabular else []
+            values = self._networks[model.head](values, *tabular)[0]
+        return tuple(round(value, 4) for value in values.ravel().tolist())
 
     def vote(self, ballots: Mapping[date, Ballot], day: date, window_days: int) -> Verdict:
         return vote(self.manifest, ballots, day, window_days)
 
 
-def _why_silent(model: Model, seen: Sequence[_Encoded]) -> str | None:
-    # One warm blob is much like another, so the latest photo decides whether the plant is foreign.
-    photos = [day.familiar["rgb"] for day in seen if "rgb" in day.familiar]
+def _abstention_reason(model: Model, seen: Sequence[_Encoded]) -> str | None:
+    # Thermal frames of all crops look alike, so the latest photo decides for both cameras.
+    photos = [day.in_distribution["rgb"] for day in seen if "rgb" in day.in_distribution]
     if photos and not photos[-1]:
         return "the photo is unlike those the models learned from"
-    if not seen[-1].familiar.get(model.camera, True):
+    if not seen[-1].in_distribution.get(model.camera, True):
         return f"the {FRAME_WORDS[model.camera]} is unlike those the models learned from"
     if model.name not in seen[-1].arrays:
         return "no usable photo" if model.camera == "rgb" else "no usable thermal frame in degrees"

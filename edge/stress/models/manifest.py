@@ -1,10 +1,13 @@
-"""bundle.json: everything about a bundle but its networks' weights."""
+"""bundle.json: everything about a bundle but its networks' weights.
+
+A bundle's id is the hash of this JSON, so its keys and their order must stay as they are.
+"""
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
-from edge.stress.models.out_of_distribution import TRAIT_COUNTS, OutOfDistributionCheck
+from edge.stress.models.out_of_distribution import DESCRIPTOR_SIZES, OutOfDistributionCheck
 from edge.stress.models.paper_pictures import MaskedPhoto, MaskedThermal, WholePhoto
 from edge.stress.models.pictures import Canopy, PhotoCrop, ThermalCrop
 from edge.stress.models.tabular_features import TabularFeatures
@@ -31,7 +34,7 @@ class Model(_Part, frozen=True, kw_only=True):
     """One voter. The last of its networks gives a probability for each class.
 
     Each frame is drawn as `picture` and passes the `encoder`, if any, and the result is stored.
-    The `head`, if any, reads what was stored on the last `days` days, and then the `cues`.
+    The `head`, if any, reads what was stored on the last `days` days, and then `tabular`.
     """
 
     name: str
@@ -39,7 +42,7 @@ class Model(_Part, frozen=True, kw_only=True):
     encoder: FileName | None = None
     head: FileName | None = None
     days: Annotated[int, Meta(ge=1, le=64)] = 1
-    cues: TabularFeatures | None = None
+    tabular: TabularFeatures | None = field(default=None, name="cues")
     weight: Annotated[int, Meta(ge=1)] = 1  # the paper's P (thermal) or Q (RGB)
 
     def __post_init__(self) -> None:
@@ -72,15 +75,15 @@ class Manifest(_Part, frozen=True, kw_only=True):
     classes: Annotated[tuple[Class, ...], Meta(min_length=MIN_CLASSES, max_length=MAX_CLASSES)]
     models: Annotated[tuple[Model, ...], Meta(min_length=1)]
     vote: Literal["hard", "soft"]
-    familiar: dict[Camera, OutOfDistributionCheck]
+    ood_checks: dict[Camera, OutOfDistributionCheck] = field(name="familiar")
     sha256: dict[FileName, str]
     provenance: Provenance
 
     def __post_init__(self) -> None:
-        for camera, own in self.familiar.items():
-            count = TRAIT_COUNTS[camera]
-            if {len(own.centre), len(own.whitening), *map(len, own.whitening)} != {count}:
-                raise ValueError(f"'familiar' must describe {count} traits for {camera}")
+        for camera, check in self.ood_checks.items():
+            count = DESCRIPTOR_SIZES[camera]
+            if {len(check.centre), len(check.whitening), *map(len, check.whitening)} != {count}:
+                raise ValueError(f"'familiar' must describe {count} features for {camera}")
 
     @property
     def labels(self) -> list[str]:

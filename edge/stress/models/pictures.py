@@ -13,15 +13,14 @@ Side = Annotated[int, Meta(ge=8, le=1024)]
 MAX_FRAME_SIDE = 8192
 BLUR = 0.5  # the standard deviation, in a crop's pixels
 LEVELS_PER_DEGREE = 16
-LEVELS_PER_SPREAD = 40
+LEVELS_PER_STD = 40
 
 
 class _Crop(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
     width: Side
     height: Side
-    frame_side: Annotated[
-        int, Meta(ge=8, le=MAX_FRAME_SIDE)
-    ]  # the whole frame's long side at the crop's scale
+    # The whole frame's long side at the crop's scale.
+    frame_side: Annotated[int, Meta(ge=8, le=MAX_FRAME_SIDE)]
 
     def _cut(self, values: NDArray[Any], mask: Mask) -> tuple[NDArray[Any], NDArray[np.uint8]]:
         """The values around the plant's centre, and its mask as 0 or 1."""
@@ -76,7 +75,7 @@ class ThermalCrop(_Crop, frozen=True, tag="thermal_crop"):
 
 
 class Canopy(Struct, frozen=True, tag_field="kind", tag="canopy", forbid_unknown_fields=True):
-    """A photo full of leaves, unmasked. Each channel is evened out, so the light does not show."""
+    """A photo full of leaves, unmasked. Each channel is standardised to hide the light."""
 
     width: Side
     height: Side
@@ -88,7 +87,7 @@ class Canopy(Struct, frozen=True, tag_field="kind", tag="canopy", forbid_unknown
         while pixels.shape[1] >= 2 * self.width:
             pixels = cv2.pyrDown(pixels)
         pixels = cv2.resize(pixels, (self.width, self.height))
-        mean, spread = (part.ravel() for part in cv2.meanStdDev(pixels))
-        levels = (np.arange(256)[:, np.newaxis] - mean) * LEVELS_PER_SPREAD / (spread + 1) + 128
+        mean, std = (part.ravel() for part in cv2.meanStdDev(pixels))
+        levels = (np.arange(256)[:, np.newaxis] - mean) * LEVELS_PER_STD / (std + 1) + 128
         table = levels.clip(0, 255).astype(np.uint8)[np.newaxis]
         return cv2.LUT(pixels, table).astype(np.uint8, copy=False)

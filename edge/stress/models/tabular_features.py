@@ -1,6 +1,6 @@
 """Numbers that a head reads beside the pictures: the plant's own measures, day by day.
 
-No cue compares a plant with its neighbours, so a verdict cannot depend on how they are watered.
+No feature compares a plant with its neighbours, so a verdict cannot depend on how they are watered.
 """
 
 import math
@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 import cv2
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from edge.core.frames import Floats, PlantFrames
 from edge.core.observation import Observation
@@ -22,13 +22,13 @@ ThermalMeasure = Literal[
 Measure = PhotoMeasure | ThermalMeasure
 Measures = dict[Measure, float]
 
-LIMIT = 5.0  # in spreads; anything further out reads as this far
-_LEAF_SPREADS, _LEAF_RANGE_C = 3, 1.0  # how far below its mean a canopy's coolest leaf may lie
+LIMIT = 5.0  # z-scores are clipped to this
+_LEAF_STDS, _LEAF_RANGE_C = 3, 1.0  # how far below its mean a canopy's coolest leaf may lie
 _LEAST_SPAN_C = 4.0
 
 
 def measure(seen: Observation, frames: PlantFrames) -> Measures:
-    """Those that this sighting allows."""
+    """Those that this look allows."""
     found: dict[Measure, float | None] = {
         "log_cover": math.log(seen.cover) if seen.cover else None,
         "above_surroundings_c": _above(seen, seen.surroundings_c),
@@ -56,13 +56,13 @@ def _wet_to_floor(seen: Observation, frames: PlantFrames) -> float | None:
         return None
     wet_c = cv2.minMaxLoc(cv2.medianBlur(frames.thermal.values, 3))[0]
     above_wet_c, span_c = seen.canopy_c - wet_c, seen.surroundings_c - wet_c
-    is_leaf = above_wet_c <= max(_LEAF_SPREADS * (seen.canopy_spread_c or 0), _LEAF_RANGE_C)
+    is_leaf = above_wet_c <= max(_LEAF_STDS * (seen.canopy_spread_c or 0), _LEAF_RANGE_C)
     return None if is_leaf or span_c < _LEAST_SPAN_C else above_wet_c / span_c
 
 
 class Scale(Struct, frozen=True, forbid_unknown_fields=True):
     centre: float
-    spread: Annotated[float, Meta(gt=0)]
+    std: Annotated[float, Meta(gt=0)] = field(name="spread")
 
 
 class TabularFeatures(Struct, frozen=True, forbid_unknown_fields=True):
@@ -70,9 +70,9 @@ class TabularFeatures(Struct, frozen=True, forbid_unknown_fields=True):
     measures: dict[Measure, Scale]
 
     def row(self, found: Measures) -> list[float]:
-        """One day's measures in spreads from their centres, NaN where there is none."""
+        """One day's measures as z-scores, NaN where there is none."""
         scales = self.measures.items()
-        return [(found.get(name, math.nan) - scale.centre) / scale.spread for name, scale in scales]
+        return [(found.get(name, math.nan) - scale.centre) / scale.std for name, scale in scales]
 
     def read(self, by_day: Mapping[date, Measures], today: date) -> Floats:
         """The head's input."""

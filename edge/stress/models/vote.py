@@ -8,10 +8,10 @@ from msgspec import Struct
 from edge.core.verdict import Verdict
 from edge.stress.models.manifest import Camera, Manifest, Model
 
-KEPT_EACH_DAY = 0.4  # of a soft vote's weight, so that a watered plant soon reads as well again
-# How often a model is wrong however sure it is. Leaves keep their look for days after the water
-# changes, so the photo's model must not be able to veto the thermal one.
-DOUBT: dict[Camera, float] = {"rgb": 0.2, "thermal": 0.02}
+DAILY_DECAY = 0.4  # the weight that a soft vote keeps each day, so a recovery soon shows
+# The weight of a uniform prior in each model's probabilities. Leaves keep their look for days
+# after the water changes, so the photo's model must not be able to veto the thermal one.
+SMOOTHING: dict[Camera, float] = {"rgb": 0.2, "thermal": 0.02}
 _CAMERA_WORDS: dict[Camera, str] = {"rgb": "photo", "thermal": "thermal"}
 
 
@@ -19,20 +19,22 @@ class Ballot(Struct, frozen=True, omit_defaults=True):
     """What the models made of one plant on one day."""
 
     shares: dict[str, tuple[float, ...]] = {}  # by model: a probability for each class
-    silent: dict[str, str] = {}  # by model: why it gave none
+    silent: dict[str, str] = {}  # by model: why it abstained
 
 
 def vote(manifest: Manifest, ballots: Mapping[date, Ballot], day: date, window: int) -> Verdict:
     today = ballots.get(day, Ballot())
-    silences = list(dict.fromkeys(today.silent.values()))
+    abstentions = list(dict.fromkeys(today.silent.values()))
     if not today.shares:
-        return Verdict(stress="unknown", reason="; ".join(silences) or "the models saw no picture")
+        return Verdict(
+            stress="unknown", reason="; ".join(abstentions) or "the models saw no picture"
+        )
     cast = _cast(ballots, day, window)
     votes = _tally(manifest, manifest.models, cast)
     won = manifest.classes[winner(votes)]
     return Verdict(
         stress=won.stress,
-        reason="; ".join([_who_spoke(manifest, cast), *silences]),
+        reason="; ".join([_describe_votes(manifest, cast), *abstentions]),
         method="models",
         label=won.label,
         confidence=round(max(votes) / sum(votes), 3),
@@ -63,37 +65,39 @@ def _cast(ballots: Mapping[date, Ballot], day: date, window: int) -> dict[int, B
 def _tally(manifest: Manifest, models: Sequence[Model], cast: Mapping[int, Ballot]) -> list[float]:
     votes = [0.0] * len(manifest.classes)
     for age, ballot in cast.items():
-        said = [(each, ballot.shares[each.name]) for each in models if each.name in ballot.shares]
+        outputs = [
+            (each, ballot.shares[each.name]) for each in models if each.name in ballot.shares
+        ]
         if manifest.vote == "hard":
-            for model, shares in said:
+            for model, shares in outputs:
                 votes[winner(shares)] += model.weight
-        elif said:
-            for index, pooled in enumerate(_pooled(said)):
-                votes[index] += KEPT_EACH_DAY**age * pooled
+        elif outputs:
+            for index, pooled in enumerate(_pooled(outputs)):
+                votes[index] += DAILY_DECAY**age * pooled
     return [round(each, 2) for each in votes]
 
 
-def _pooled(said: Sequence[tuple[Model, Sequence[float]]]) -> list[float]:
+def _pooled(outputs: Sequence[tuple[Model, Sequence[float]]]) -> list[float]:
     """One day's P + Q votes, shared out by the product of the models' probabilities."""
-    weights = [model.weight for model, _ in said]
-    joint = [1.0] * len(said[0][1])
-    for model, shares in said:
-        doubt, power = DOUBT[model.camera], model.weight / max(weights)
+    weights = [model.weight for model, _ in outputs]
+    joint = [1.0] * len(outputs[0][1])
+    for model, shares in outputs:
+        smoothing, power = SMOOTHING[model.camera], model.weight / max(weights)
         for index, share in enumerate(shares):
-            joint[index] *= ((1 - doubt) * share + doubt / len(shares)) ** power
+            joint[index] *= ((1 - smoothing) * share + smoothing / len(shares)) ** power
     scale = sum(weights) / sum(joint)
     return [scale * each for each in joint]
 
 
-def _who_spoke(manifest: Manifest, cast: Mapping[int, Ballot]) -> str:
-    says = {}
+def _describe_votes(manifest: Manifest, cast: Mapping[int, Ballot]) -> str:
+    levels = {}
     for camera, word in _CAMERA_WORDS.items():
         votes = _tally(manifest, [m for m in manifest.models if m.camera == camera], cast)
         if any(votes):
             stress = manifest.classes[winner(votes)].stress
-            says[word] = "no" if stress == "none" else stress
+            levels[word] = "no" if stress == "none" else stress
     when = f"over {len(cast)} days" if len(cast) > 1 else "today"
-    if len(says) > 1 and len(set(says.values())) == 1:
-        return f"the photo and thermal models both see {says['photo']} stress {when}"
-    each = (f"the {word} model sees {stress} stress" for word, stress in says.items())
+    if len(levels) > 1 and len(set(levels.values())) == 1:
+        return f"the photo and thermal models both see {levels['photo']} stress {when}"
+    each = (f"the {word} model sees {stress} stress" for word, stress in levels.items())
     return f"{' and '.join(each)} {when}"

@@ -53,7 +53,7 @@ def changed(sighting, **frames):
     return replace(sighting, frames=replace(sighting.frames, **frames))
 
 
-def test_both_models_speak_on_their_own_kind(plants):
+def test_both_models_vote_on_their_own_kind(plants):
     reasons = [verdict.reason for days in plants.values() for verdict in verdicts(days)]
     assert np.mean(["photo" in r and "thermal" in r and ";" not in r for r in reasons]) > 0.95
 
@@ -79,7 +79,7 @@ def test_a_dry_plant_is_still_seen_when_no_wet_soil_is(plants):
     assert verdicts(days)[-1].stress in ("moderate", "severe")
 
 
-def test_a_familiar_thermal_frame_does_not_rescue_a_foreign_plant(plants):
+def test_an_ordinary_thermal_frame_does_not_rescue_another_crop(plants):
     first, second = plants["A01"][:2]
     purple = changed(first, photo=np.ascontiguousarray(first.frames.photo[..., [1, 0, 2]]))
     for verdict in verdicts([purple, changed(second, photo=None, photo_mask=None)]):

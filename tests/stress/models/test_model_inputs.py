@@ -11,7 +11,7 @@ from edge.simulator.camera import Camera
 from edge.simulator.design import Design
 from edge.stress.models.bundle import last_days
 from edge.stress.models.bundle_files import DEMO_BUNDLE, load_bundle
-from edge.stress.models.out_of_distribution import photo_traits
+from edge.stress.models.out_of_distribution import photo_descriptor
 from edge.stress.models.pictures import Canopy, PhotoCrop, ThermalCrop
 from edge.stress.models.tabular_features import LIMIT, Scale, TabularFeatures, measure
 
@@ -56,8 +56,8 @@ def test_a_canopy_looks_the_same_in_other_light():
 def test_a_missed_day_repeats_the_next_and_is_marked():
     warmth = {date(2026, 9, day): celsius for day, celsius in ((1, -30), (7, 2), (9, 60))}
     by_day = {day: {"above_air_c": celsius} for day, celsius in warmth.items()}
-    cues = TabularFeatures(4, {"above_air_c": Scale(0, 2), "cwsi": Scale(0, 1)})
-    columns = cues.read(by_day, max(by_day)).T.tolist()
+    tabular = TabularFeatures(4, {"above_air_c": Scale(0, 2), "cwsi": Scale(0, 1)})
+    columns = tabular.read(by_day, max(by_day)).T.tolist()
     assert columns == [[1, 1, LIMIT, LIMIT], [0] * 4, [0, 1, 0, 1], [0] * 4]
     assert last_days(warmth, max(warmth), 4) == [2, 2, 60, 60]
 
@@ -75,13 +75,13 @@ def test_the_coolest_spot_counts_only_as_a_clearly_wet_surface(coolest_c, floor_
     assert measure(seen, PlantFrames(thermal=Thermal(values))).get("wet_to_floor") == expected
 
 
-def test_a_photo_stays_familiar_at_the_sizes_that_8_and_12_megapixels_decode_to():
+def test_a_photo_stays_in_distribution_at_the_sizes_that_8_and_12_megapixels_decode_to():
     pair = Camera(Bench(Design(plants=4, days=6, seed=2))).shoot("A01", 5)
 
-    def traits(width):
+    def descriptor(width):
         size = width, width * 3 // 4
         photo = cv2.resize(pair.photo, size, interpolation=cv2.INTER_AREA)
-        return photo_traits(PlantFrames(photo, cv2.resize(pair.photo_labels, size) > 191))
+        return photo_descriptor(PlantFrames(photo, cv2.resize(pair.photo_labels, size) > 191))
 
-    familiar = load_bundle(DEMO_BUNDLE).manifest.familiar["rgb"]
-    assert max(familiar.distance(traits(width)) for width in (408, 504, 640)) < familiar.limit
+    check = load_bundle(DEMO_BUNDLE).manifest.ood_checks["rgb"]
+    assert max(check.distance(descriptor(width)) for width in (408, 504, 640)) < check.limit

@@ -67,7 +67,7 @@ def test_one_camera_is_enough(rules):
 
 
 @pytest.mark.parametrize("day", [TODAY, TODAY + timedelta(1)])
-def test_healthy_yesterdays_do_not_speak_for_a_blind_today(day):
+def test_healthy_yesterdays_do_not_stand_in_for_a_missing_today(day):
     verdict = vote(SOFT, ballots("AA", "AA", "--"), day, 7)
     assert (verdict.stress, verdict.method, verdict.votes) == ("unknown", None, None)
     assert verdict.reason
@@ -78,7 +78,7 @@ def test_the_soft_vote_follows_the_temperature_while_the_leaves_still_look_dry()
     assert vote(SOFT, ballots(*["AA"] * 5, "AD", "AD"), TODAY, 7).stress == "severe"
 
 
-def test_one_doubtful_day_does_not_turn_the_soft_vote():
+def test_one_uncertain_day_does_not_turn_the_soft_vote():
     cast = ballots(*["BB"] * 6, "--") | {TODAY: Ballot({"thermal": (0, 0.35, 0.65, 0)})}
     assert vote(SOFT, cast, TODAY, 1).label == "C"
     assert vote(SOFT, cast, TODAY, 7).label == "B"

@@ -40,7 +40,7 @@ def bundle(dataset, learned_from=()):
         classes=dataset.classes,
         models=models,
         vote="hard",
-        familiar={},
+        ood_checks={},
         sha256={},
         provenance=origin,
     )

@@ -22,6 +22,6 @@ def test_only_the_flips_that_are_asked_for_happen():
 def test_some_samples_get_noise_of_15_percent():
     grey, random = np.full((64, 64, 1), 128, np.uint8), np.random.default_rng(0)
     augmentation = Augmentation(0, 0, noise=NOISE, noisy_share=0.2)
-    spreads = np.array([augmentation.choose(random)(grey).std() for _ in range(200)])
-    assert np.mean(spreads > 0) == pytest.approx(0.2, abs=0.07)
-    assert spreads[spreads > 0].mean() / 255 == pytest.approx(0.15, abs=0.005)
+    deviations = np.array([augmentation.choose(random)(grey).std() for _ in range(200)])
+    assert np.mean(deviations > 0) == pytest.approx(0.2, abs=0.07)
+    assert deviations[deviations > 0].mean() / 255 == pytest.approx(0.15, abs=0.005)

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from edge.core.errors import InputError
 from training.cli.evaluate import command
-from training.evaluation import lab
+from training.evaluation import experiments
 from training.fit import write_bundle
 from training.recipe import Job, train_bundles
 
@@ -35,7 +35,9 @@ def evaluate(recording, models, cache, tmp_path):
 @pytest.fixture
 def jobs(monkeypatch):
     trained = []
-    monkeypatch.setattr(lab, "train_bundles", lambda job: trained.append(job) or train_bundles(job))
+    monkeypatch.setattr(
+        experiments, "train_bundles", lambda job: trained.append(job) or train_bundles(job)
+    )
     return trained
 
 

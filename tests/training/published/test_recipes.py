@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from edge.core.errors import InputError
-from training.evaluation.judging import judge
+from training.evaluation.inference import run_bundle
 from training.fit import write_bundle
 from training.recipe import train_bundles
 from training.recipes import banana, chickpea
@@ -18,7 +18,9 @@ TINY_BANANA = {"rgb_size": "24x18", "thermal_size": "24x18", "rgb_epochs": 1}
 
 
 def shares(bundle, dataset, samples, model):
-    return np.array([ballot.shares[model] for ballot in judge(bundle, dataset, samples).values()])
+    return np.array(
+        [ballot.shares[model] for ballot in run_bundle(bundle, dataset, samples).values()]
+    )
 
 
 def dry_run(bundle, recording, folder):
@@ -50,7 +52,7 @@ def test_edge_capture_casts_the_votes_that_were_evaluated(job, dataset, split, r
         assert int8 == pytest.approx(unquantised, abs=0.03)
 
     plant = dataset.by_plant[split.train[0].plant]
-    ballots = {sample.day: cast for sample, cast in judge(bundle, dataset, plant).items()}
+    ballots = {sample.day: cast for sample, cast in run_bundle(bundle, dataset, plant).items()}
     states = dry_run(bundle, recording, tmp_path / "models")
     last = [state for state in states if state["plant"] == plant[0].plant][-1]
     assert last["votes"] == bundle.vote(ballots, plant[-1].day, 7).votes

@@ -6,17 +6,17 @@ from numpy.random import Generator
 from edge.simulator.bench import Bench
 from edge.simulator.camera import Camera, Optics
 from edge.simulator.design import Design
-from training.segmenter.render.textures import Field, spread
+from training.segmenter.render.textures import Field, log_uniform
 
 
 def simulated_bench(rng: Generator) -> Field:
     # Seeds that no demo, test or benchmark uses.
     design = Design(plants=4, seed=int(rng.integers(10**6, 10**7)))
-    width = int(spread(rng, 400, 700))
+    width = int(log_uniform(rng, 400, 700))
     optics = Optics(
         photo_size=(width, width * 3 // 4),
         thermal_size=(32, 24),
-        zoom_out=1 if rng.random() < 0.7 else spread(rng, 1, 4),
+        zoom_out=1 if rng.random() < 0.7 else log_uniform(rng, 1, 4),
         gap=(300, 600),
     )
     camera, day = Camera(Bench(design), optics), int(rng.integers(design.days))

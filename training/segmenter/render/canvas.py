@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from training.segmenter.render.textures import Field, blur, spread
+from training.segmenter.render.textures import Field, blur, log_uniform
 
 SIDE = 320
 Point = tuple[float, float]
@@ -27,7 +27,7 @@ class Canvas:
         self.layers: Field = ground.astype(np.float32)
         self.sun = rng.normal(0, 0.8, 2)
         self.shadow_depth = rng.uniform(0.05, 0.75)
-        self.shadow_softness = spread(rng, 0.08, 1)
+        self.shadow_softness = log_uniform(rng, 0.08, 1)
 
     def anywhere(self) -> Point:
         return self.rng.uniform(0, SIDE), self.rng.uniform(0, SIDE)

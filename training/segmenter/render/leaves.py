@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from training.segmenter.render.canvas import sprite
-from training.segmenter.render.textures import Field, colour, grid, mix, noise, spread, step
+from training.segmenter.render.textures import Field, colour, grid, log_uniform, mix, noise, step
 
 # How often, then hue in degrees, saturation and value.
 _FOLIAGE = (
@@ -56,13 +56,15 @@ def invent_species(rng: Generator, paint: Field, grassy: bool) -> Species:
     return Species(
         paint=paint,
         marking=_marking_colour(rng) if rng.random() < 0.3 else None,
-        width=spread(rng, 0.025, 0.13) if grassy else rng.uniform(0.55 if rounded else 0.25, 0.98),
+        width=log_uniform(rng, 0.025, 0.13)
+        if grassy
+        else rng.uniform(0.55 if rounded else 0.25, 0.98),
         widest_at=rng.uniform(0.3, 0.68),
-        pointedness=0.4 if grassy else spread(rng, 0.42, 0.55 if rounded else 1),
-        lobes=spread(rng, 2.5, 12),
-        lobe_depth=spread(rng, 0.1, 0.85) if lobed else 0,
-        veins=spread(rng, 0.015, 0.6),
-        gloss=spread(rng, 0.01, 0.9),
+        pointedness=0.4 if grassy else log_uniform(rng, 0.42, 0.55 if rounded else 1),
+        lobes=log_uniform(rng, 2.5, 12),
+        lobe_depth=log_uniform(rng, 0.1, 0.85) if lobed else 0,
+        veins=log_uniform(rng, 0.015, 0.6),
+        gloss=log_uniform(rng, 0.01, 0.9),
         relief=rng.uniform(0.25, 1.3),
         rim=rng.normal(0, 0.22),
     )
@@ -98,12 +100,12 @@ def leaf(rng: Generator, species: Species, length: float) -> tuple[Field, float]
         + across**4 * rng.normal(0, 0.12)
         + step(1.5 - (half_width - np.abs(v)) * shape[1], 2) * species.rim
         + side_veins * rng.normal(0, 0.025)
-        + noise(rng, shape, length * spread(rng, 0.12, 0.7), 2) * spread(rng, 0.02, 0.16)
-        + noise(rng, shape, 25, 0.5) * spread(rng, 0.005, 0.05)
+        + noise(rng, shape, length * log_uniform(rng, 0.12, 0.7), 2) * log_uniform(rng, 0.02, 0.16)
+        + noise(rng, shape, 25, 0.5) * log_uniform(rng, 0.005, 0.05)
     )
     if rng.random() < 0.25:  # a fold, or another leaf's shadow
         relief -= (
-            step(noise(rng, shape, length, 3) - 0.4, spread(rng, 0.05, 1)) * rng.random() * 0.7
+            step(noise(rng, shape, length, 3) - 0.4, log_uniform(rng, 0.05, 1)) * rng.random() * 0.7
         )
     paint = paint * np.exp(relief * species.relief)[..., None]
     glint = step(relief / (relief.std() + 1e-6) - rng.uniform(0.6, 2), rng.uniform(0.8, 3))
@@ -122,14 +124,14 @@ def _half_width(species: Species, u: Field, v: Field) -> Field:
 def _shift(rng: Generator, field: Field) -> Field:
     """Gains that move a colour between yellower and bluer."""
     gains: Field = 1 + field[..., None] * (
-        np.array([-1, 0.2, 1], np.float32) * spread(rng, 0.01, 0.1)
+        np.array([-1, 0.2, 1], np.float32) * log_uniform(rng, 0.01, 0.1)
     )
     return gains
 
 
 def _marks(rng: Generator, across: Field, u: Field, length: float) -> Field:
     """Blotches, spots, margins or tips."""
-    size = length * spread(rng, 0.05, 0.5)
-    field = noise(rng, across.shape, size, 1.5, stretch=spread(rng, 1, 4))
+    size = length * log_uniform(rng, 0.05, 0.5)
+    field = noise(rng, across.shape, size, 1.5, stretch=log_uniform(rng, 1, 4))
     bias = (-0.8 - np.abs(across), np.abs(across) * 4 - 3.2, u * 7 - 5, -0.9)[rng.integers(4)]
-    return step(field + bias + rng.normal(0, 0.4), spread(rng, 0.2, 3)) * rng.uniform(0.6, 1)
+    return step(field + bias + rng.normal(0, 0.4), log_uniform(rng, 0.2, 3)) * rng.uniform(0.6, 1)

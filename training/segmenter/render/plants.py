@@ -6,7 +6,7 @@ import numpy as np
 
 from training.segmenter.render.canvas import SIDE, Canvas, Point, along, curve
 from training.segmenter.render.leaves import invent_species, leaf
-from training.segmenter.render.textures import Field, colour, pick, spread
+from training.segmenter.render.textures import Field, colour, log_uniform, pick
 
 _HABITS = {"rosette": 0.42, "bush": 0.2, "compound": 0.13, "grass": 0.15, "upright": 0.1}
 
@@ -19,14 +19,14 @@ class Crop:
         self.rng = rng = canvas.rng
         self.habit = rng.choice(list(_HABITS), p=list(_HABITS.values()))
         share = {"rosette": rng.uniform(0.5, 0.95), "grass": 1}.get(self.habit)
-        self.leaf_length = max(5, radius * (share or spread(rng, 0.17, 0.5)))
+        self.leaf_length = max(5, radius * (share or log_uniform(rng, 0.17, 0.5)))
         self.species = invent_species(rng, paint, self.habit == "grass")
         self.leaves = [leaf(rng, self.species, self.leaf_length) for _ in range(3)]
         self.stem_paint = paint * rng.uniform(0.9, 1.4) + np.array([0, 0.03, 0.04], np.float32)
         if rng.random() < 0.12:
             self.stem_paint = colour(rng, (330, 400), (0.3, 0.6), (0.2, 0.5))
-        self.stem_width = max(1, self.leaf_length * spread(rng, 0.025, 0.08))
-        self.unevenness = spread(rng, 0.06, 0.28)
+        self.stem_width = max(1, self.leaf_length * log_uniform(rng, 0.025, 0.08))
+        self.unevenness = log_uniform(rng, 0.06, 0.28)
 
     def grow(self, centre: Point) -> None:
         radius = self.radius * self.rng.uniform(0.7, 1.1)
@@ -60,7 +60,7 @@ class Crop:
 
     def _rosette(self, centre: Point, radius: float) -> None:
         angle = self.rng.uniform(0, math.tau)
-        count = round(spread(self.rng, 2.5, 16))
+        count = round(log_uniform(self.rng, 2.5, 16))
         for size in np.linspace(1, self.rng.uniform(0.25, 0.8), count) * radius / self.radius:
             angle += self.rng.normal(2.4, 0.25)
             stalk = (self.radius - self.leaf_length) * size * size

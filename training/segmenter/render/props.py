@@ -7,7 +7,7 @@ import numpy as np
 
 from training.segmenter.render.canvas import SIDE, Canvas, Point, along, curve, sprite
 from training.segmenter.render.grounds import earth_colour, plastic_colour, sheet
-from training.segmenter.render.textures import Field, colour, grid, mix, noise, spread, step
+from training.segmenter.render.textures import Field, colour, grid, log_uniform, mix, noise, step
 
 
 def _distance(side: int, squareness: float) -> Field:
@@ -23,13 +23,13 @@ def pot(canvas: Canvas, radius: float, filling: Field | None) -> Field:
     side = int(radius * 2) + 4
     x, _ = grid(side, side)
     distance = _distance(side, 2 if rng.random() < 0.7 else 7)
-    rings = np.sin(distance * spread(rng, 8, 50)) * spread(rng, 0.03, 0.3)
+    rings = np.sin(distance * log_uniform(rng, 8, 50)) * log_uniform(rng, 0.03, 0.3)
     green = filling is None and rng.random() < 0.3
     paint = colour(rng, (138, 185), (0.3, 0.9), (0.1, 0.5)) if green else plastic_colour(rng)
     paint = paint * (1 + rings + x * rng.normal(0, 0.2))[..., None]
     rim = rng.uniform(0.75, 0.94)
     shine = step(1 - np.abs(distance - (rim + 1) / 2) * radius) * step(x * 2 - rng.random())
-    paint = mix(paint, np.array([1, 1, 1], np.float32), shine * spread(rng, 0.03, 0.7))
+    paint = mix(paint, np.array([1, 1, 1], np.float32), shine * log_uniform(rng, 0.03, 0.7))
     if rng.random() < 0.4:
         paint = paint * (1 - step((distance - rim) * radius, 2) * rng.uniform(0.3, 0.8))[..., None]
     if filling is not None:
@@ -41,7 +41,7 @@ def pot(canvas: Canvas, radius: float, filling: Field | None) -> Field:
 
 def lid(canvas: Canvas) -> None:
     rng = canvas.rng
-    radius = spread(rng, 8, 70)
+    radius = log_uniform(rng, 8, 70)
     size = radius * 2, radius * 2 * rng.uniform(0.8, 1)
     canvas.place(pot(canvas, radius, None), canvas.anywhere(), rng.uniform(0, 7), size, radius / 7)
 
@@ -61,14 +61,16 @@ def bin_or_sack(canvas: Canvas) -> None:
     """A big dim thing with flat faces or folds."""
     rng = canvas.rng
     x, y = grid(160, 160)
-    folds = np.abs(noise(rng, (160, 160), spread(rng, 60, 200), 3, spread(rng, 2, 10))) - 0.8
-    relief = folds * spread(rng, 0.02, 0.35)
+    folds = (
+        np.abs(noise(rng, (160, 160), log_uniform(rng, 60, 200), 3, log_uniform(rng, 2, 10))) - 0.8
+    )
+    relief = folds * log_uniform(rng, 0.02, 0.35)
     for angle in rng.normal(0, 0.7, rng.integers(9)):
         beyond = x * math.cos(angle) + y * math.sin(angle) + rng.normal(0, 0.5)
-        relief += (step(beyond, spread(rng, 0.01, 0.1)) - 0.5) * rng.normal(0, 0.35)
+        relief += (step(beyond, log_uniform(rng, 0.01, 0.1)) - 0.5) * rng.normal(0, 0.35)
     paint = colour(rng, (160, 240), (0.1, 0.7), (0.05, 0.35)) * np.exp(relief)[..., None]
-    alpha = step((0.95 - _distance(160, spread(rng, 4, 20))) * 80, spread(rng, 1, 5))
-    size = spread(rng, 120, 400), spread(rng, 120, 400)
+    alpha = step((0.95 - _distance(160, log_uniform(rng, 4, 20))) * 80, log_uniform(rng, 1, 5))
+    size = log_uniform(rng, 120, 400), log_uniform(rng, 120, 400)
     canvas.place(sprite(paint, alpha), canvas.anywhere(), rng.uniform(0, 7), size, 8)
 
 
@@ -84,7 +86,7 @@ def backdrop(canvas: Canvas) -> None:
 
 def tag(canvas: Canvas, at: Point | None = None) -> None:
     rng = canvas.rng
-    length = spread(rng, 25, 130)
+    length = log_uniform(rng, 25, 130)
     shape = int(length * rng.uniform(0.15, 0.45)) + 4, int(length)
     paint = plastic_colour(rng) if rng.random() < 0.6 else colour(rng, (0, 360), (0.5, 1), (0.2, 1))
     ink = np.zeros(shape, np.uint8)
@@ -105,9 +107,9 @@ def tag(canvas: Canvas, at: Point | None = None) -> None:
 def board(canvas: Canvas) -> None:
     """A sheet, tray, box or bin, with straight sides."""
     rng = canvas.rng
-    size = spread(rng, 30, 420), spread(rng, 30, 420)
+    size = log_uniform(rng, 30, 420), log_uniform(rng, 30, 420)
     side = int(min(max(size), 200))
-    distance = _distance(side, spread(rng, 5, 30))
+    distance = _distance(side, log_uniform(rng, 5, 30))
     paint = sheet(rng, side, plastic_colour(rng))
     if rng.random() < 0.5:
         paint = mix(paint, plastic_colour(rng), step((distance - rng.uniform(0.8, 0.95)) * side))
@@ -119,21 +121,21 @@ def colour_card(canvas: Canvas) -> None:
     rng = canvas.rng
     patches = np.array([colour(rng, (0, 360), (0, 0.9), (0.2, 1)) for _ in range(24)])
     paint = np.kron(patches.reshape(4, 6, 3), np.pad(np.ones((12, 12)), 2)[..., None]) + 0.05
-    length = spread(rng, 40, 160)
+    length = log_uniform(rng, 40, 160)
     picture = sprite(paint, np.ones(paint.shape[:2]))
     canvas.place(picture, canvas.anywhere(), rng.uniform(0, 7), (length, length / 1.5), 2)
 
 
 def rack(canvas: Canvas) -> None:
     rng = canvas.rng
-    pitch, angle = spread(rng, 12, 70), rng.uniform(0, math.pi)
+    pitch, angle = log_uniform(rng, 12, 70), rng.uniform(0, math.pi)
     lines = []
     for direction, gap in (angle, pitch), (angle + math.pi / 2, pitch * rng.uniform(1, 2.5)):
         for offset in np.arange(-SIDE, SIDE, gap):
             middle = along((SIDE / 2, SIDE / 2), direction + math.pi / 2, float(offset))
             lines.append([along(middle, direction, -SIDE), along(middle, direction, SIDE)])
     paint = plastic_colour(rng) if rng.random() < 0.6 else earth_colour(rng)
-    canvas.stroke(np.array(lines), spread(rng, 1, 5), paint, rng.uniform(1, 8))
+    canvas.stroke(np.array(lines), log_uniform(rng, 1, 5), paint, rng.uniform(1, 8))
 
 
 def pipe(canvas: Canvas) -> None:
@@ -141,7 +143,7 @@ def pipe(canvas: Canvas) -> None:
     rng = canvas.rng
     middle, angle = canvas.anywhere(), rng.uniform(0, math.pi)
     ends = along(middle, angle, -SIDE), along(middle, angle, SIDE * rng.choice([0, 1]))
-    line, width = curve(rng, *ends, rng.choice([0, 0.08])), spread(rng, 2, 22)
+    line, width = curve(rng, *ends, rng.choice([0, 0.08])), log_uniform(rng, 2, 22)
     paint = plastic_colour(rng)
     canvas.stroke(line, width, paint, width / 2)
     if rng.random() < 0.5:
@@ -150,17 +152,17 @@ def pipe(canvas: Canvas) -> None:
 
 def stones(canvas: Canvas) -> None:
     rng = canvas.rng
-    size = spread(rng, 6, 50)
+    size = log_uniform(rng, 6, 50)
     side = int(size) + 6
     x, y = grid(side, side)
     paint = earth_colour(rng) if rng.random() < 0.6 else colour(rng, (0, 360), (0, 0.12), (0.3, 1))
     pictures = []
     for _ in range(3):
         edge = 0.75 + noise(rng, (side, side), side / 1.5, 3) * 0.09 - np.hypot(x, y)
-        shade = 1 + x * 0.3 + noise(rng, (side, side), side, 1) * spread(rng, 0.04, 0.2)
+        shade = 1 + x * 0.3 + noise(rng, (side, side), side, 1) * log_uniform(rng, 0.04, 0.2)
         pictures.append(sprite(paint * shade[..., None], step(edge * side / 2)))
-    for index in range(int(spread(rng, 3, 90))):
-        length = size * spread(rng, 0.4, 1.3)
+    for index in range(int(log_uniform(rng, 3, 90))):
+        length = size * log_uniform(rng, 0.4, 1.3)
         extent = length, length * rng.uniform(0.5, 1)
         tint = rng.uniform(0.6, 1.3) * rng.normal(1, 0.025, 3)
         canvas.place(
@@ -172,5 +174,7 @@ def straw(canvas: Canvas) -> None:
     rng = canvas.rng
     for _ in range(rng.integers(2, 25)):
         start = canvas.anywhere()
-        line = curve(rng, start, along(start, rng.uniform(0, 7), spread(rng, 8, 80)), 0.06)
-        canvas.stroke(line, spread(rng, 1, 5), colour(rng, (20, 48), (0.15, 0.55), (0.25, 0.95)), 2)
+        line = curve(rng, start, along(start, rng.uniform(0, 7), log_uniform(rng, 8, 80)), 0.06)
+        canvas.stroke(
+            line, log_uniform(rng, 1, 5), colour(rng, (20, 48), (0.15, 0.55), (0.25, 0.95)), 2
+        )

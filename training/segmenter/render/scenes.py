@@ -15,9 +15,9 @@ from training.segmenter.render.textures import (
     blur,
     colour,
     grid,
+    log_uniform,
     noise,
     sample,
-    spread,
     step,
 )
 
@@ -59,7 +59,7 @@ class Scenes:
             if rng.random() < chance:
                 prop(canvas)
         for radius in sorted(
-            spread(rng, 12, 170) for _ in range(rng.choice(4, p=[0.06, 0.3, 0.34, 0.3]))
+            log_uniform(rng, 12, 170) for _ in range(rng.choice(4, p=[0.06, 0.3, 0.34, 0.3]))
         ):
             crop = Crop(canvas, foliage_colour(rng), radius)
             for _ in range(rng.integers(2, 4 + int(200 / radius))):
@@ -71,8 +71,8 @@ class Scenes:
         for prop, chance in _CLUTTER:
             if rng.random() < chance:
                 prop(canvas)
-        radius = spread(rng, 60, 280) if rng.random() < 0.72 else spread(rng, 14, 60)
-        pot_radius = min(170, radius * spread(rng, 0.35, 1.8))
+        radius = log_uniform(rng, 60, 280) if rng.random() < 0.72 else log_uniform(rng, 14, 60)
+        pot_radius = min(170, radius * log_uniform(rng, 0.35, 1.8))
         places = _places(rng, max(radius * 0.8, pot_radius))
         if rng.random() < 0.22:  # a backdrop that does not fill the view
             props.backdrop(canvas)
@@ -113,13 +113,15 @@ class Scenes:
         canvas.shadow_depth *= 0.6
         sunlit = rng.random() < 0.45
         paint = colour(rng, (75, 150), (0.25, 0.55), (0.5, 0.9)) if sunlit else foliage_colour(rng)
-        Crop(canvas, paint, spread(rng, 90, 280)).carpet(spread(rng, 1.2, 6))
+        Crop(canvas, paint, log_uniform(rng, 90, 280)).carpet(log_uniform(rng, 1.2, 6))
         if rng.random() < 0.55:  # from further off
             canvas.layers = sample(
-                rng, blur(canvas.layers, 0.7), (SIDE, SIDE), spread(rng, 0.33, 0.7)
+                rng, blur(canvas.layers, 0.7), (SIDE, SIDE), log_uniform(rng, 0.33, 0.7)
             )
         if sunlit:
-            glints = step(noise(rng, (SIDE, SIDE), spread(rng, 6, 20), 2) - rng.uniform(0.6, 2))
+            glints = step(
+                noise(rng, (SIDE, SIDE), log_uniform(rng, 6, 20), 2) - rng.uniform(0.6, 2)
+            )
             canvas.layers[..., :3] += (glints * canvas.layers[..., 3])[..., None] * 0.4
             haze = colour(rng, (0, 360), (0, 0.1), (0, 0.4))
             canvas.layers[..., :3] = canvas.layers[..., :3] * rng.uniform(0.9, 1.5) + haze
@@ -132,7 +134,7 @@ class Scenes:
         for prop in props.board, props.lid, props.lid, props.lid, props.pipe:
             if rng.random() < 0.55:
                 prop(canvas)
-        radius = spread(rng, 25, 260)
+        radius = log_uniform(rng, 25, 260)
         crop = Crop(canvas, foliage_colour(rng) * rng.uniform(0.5, 1), radius)
         plug_radius = rng.uniform(16, 44)
         for place in _places(rng, max(radius, plug_radius * 2)):
@@ -143,7 +145,7 @@ class Scenes:
 
     def _cut_out(self, rng: Generator) -> Canvas:
         canvas = _canvas(rng, np.zeros((SIDE, SIDE, 3), np.float32))
-        Crop(canvas, foliage_colour(rng), spread(rng, 50, 200)).grow((SIDE / 2, SIDE / 2))
+        Crop(canvas, foliage_colour(rng), log_uniform(rng, 50, 200)).grow((SIDE / 2, SIDE / 2))
         return canvas
 
 
@@ -155,8 +157,8 @@ def _plant_shadow(canvas: Canvas) -> None:
     """The shadow of a plant that stands outside the picture."""
     rng = canvas.rng
     outside = _canvas(rng, np.zeros((SIDE, SIDE, 3), np.float32))
-    Crop(outside, foliage_colour(rng), spread(rng, 60, 200)).grow(canvas.anywhere())
-    shadow = blur(outside.layers[..., 3], spread(rng, 0.6, 4))
+    Crop(outside, foliage_colour(rng), log_uniform(rng, 60, 200)).grow(canvas.anywhere())
+    shadow = blur(outside.layers[..., 3], log_uniform(rng, 0.6, 4))
     canvas.layers[..., :3] *= 1 - shadow[..., None] * _loss_in_shade(rng) * rng.uniform(0.3, 1)
 
 
@@ -178,8 +180,8 @@ def _light(rng: Generator) -> Field:
     x, y = grid(SIDE, SIDE)
     light = np.exp(x * rng.normal(0, 0.12) + y * rng.normal(0, 0.12))[..., None]
     if rng.random() < 0.3:
-        field = noise(rng, (SIDE, SIDE), spread(rng, 50, 300), 3, spread(rng, 1, 20))
-        shadow = blur(step(field - rng.normal(0.3, 0.5), 0.05), spread(rng, 0.7, 10))
+        field = noise(rng, (SIDE, SIDE), log_uniform(rng, 50, 300), 3, log_uniform(rng, 1, 20))
+        shadow = blur(step(field - rng.normal(0.3, 0.5), 0.05), log_uniform(rng, 0.7, 10))
         light = light * (1 - shadow[..., None] * _loss_in_shade(rng)) * rng.uniform(1, 1.3)
     result: Field = light
     return result

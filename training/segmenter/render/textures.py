@@ -15,8 +15,7 @@ T = TypeVar("T")
 Span = tuple[float, float]
 
 
-def spread(rng: Generator, low: float, high: float) -> float:
-    """A random size, each doubling as likely as the next."""
+def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(low * (high / low) ** rng.random())
 
 

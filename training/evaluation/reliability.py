@@ -32,13 +32,13 @@ def calibration(verdicts: Mapping[Sample, Verdict], labels: Sequence[str]) -> Ca
 
 def onsets(verdicts: Mapping[Sample, Verdict], classes: Sequence[Class]) -> list[Onset]:
     """Follow each plant whose treatment has a first day with the Pi's own alert rule."""
-    told: dict[str, AlertState] = defaultdict(AlertState)
+    states: dict[str, AlertState] = defaultdict(AlertState)
     first_alerts: dict[int, dict[str, int | None]] = defaultdict(dict)  # by class, then plant
     for sample in sorted(verdicts, key=lambda sample: sample.day):
         if sample.days_treated is None:
             continue
         plant, now = sample.plant, datetime.combine(sample.day, time())
-        told[plant], events = follow(told[plant], verdicts[sample], now, Alerts())
+        states[plant], events = follow(states[plant], verdicts[sample], now, Alerts())
         if first_alerts[sample.treatment].get(plant) is None:
             raised = "stressed" in events
             first_alerts[sample.treatment][plant] = sample.days_treated if raised else None

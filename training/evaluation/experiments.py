@@ -12,7 +12,7 @@ from edge.core.terminal import note
 from edge.stress.models.bundle_files import load_bundle
 from edge.stress.models.manifest import MANIFEST_NAME, Manifest
 from training.dataset import Dataset
-from training.evaluation.judging import Ballots, judge
+from training.evaluation.inference import Ballots, run_bundle
 from training.fit import write_bundle
 from training.recipe import Job, train_bundles
 from training.split import Split, split_samples
@@ -21,7 +21,7 @@ _NO_CHANGES: Mapping[str, str] = {}
 
 
 @dataclass(frozen=True)
-class Lab:
+class ExperimentRunner:
     dataset: Dataset
     recipe: str  # of the bundle under study
     options: Mapping[str, Mapping[str, str]]  # by recipe
@@ -45,7 +45,7 @@ class Lab:
             for recipe, options in self.options.items()
         }
 
-    def tested(
+    def run(
         self,
         name: str,
         split: Split,
@@ -55,7 +55,7 @@ class Lab:
         seen: Dataset | None = None,
         shared_work: bool = False,
     ) -> tuple[Manifest, Ballots]:
-        """Train on `seen` (by default everything), and judge the split's test samples.
+        """Train on `seen` (by default everything), and run it on the split's test samples.
 
         With `shared_work`, trainings of one name keep one folder for what they all compute.
         """
@@ -71,7 +71,7 @@ class Lab:
             if not shared_work:
                 shutil.rmtree(work)
         bundle = load_bundle(kept)
-        return bundle.manifest, judge(bundle, self.dataset, split.test)
+        return bundle.manifest, run_bundle(bundle, self.dataset, split.test)
 
     def _folder(self, kind: str, *facts: object) -> Path:
         key = hashlib.sha256(repr((self.dataset.sha256, self.seed, facts)).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""Splits a trial's measures into growth, treatment, weather and each plant's own part."""
+"""Decomposes a trial's measures into growth, treatment, weather and each plant's residual."""
 
 import itertools
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from training.dataset import Sample, days_since_first
 
 Numbers = NDArray[np.float64]
-Whole = NDArray[np.int_]
+Integers = NDArray[np.int_]
 
 # How an effect may set in: (1 - kept ** days) ** delay, from at once to slowly and late.
 _KEPT = (0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
@@ -19,18 +19,18 @@ _ROUNDS = 3
 
 
 @dataclass(frozen=True)
-class Parts:
+class Components:
     """Each table's last axis is the measures."""
 
     trend: Numbers  # by day of the trial: a well-watered plant as it grows
     effect: Numbers  # by class and days treated; the last day stands for all later ones
     weather: Numbers  # by morning: how far it moved a well-watered plant
     damping: Numbers  # the share of the weather that each unit of effect takes away
-    own: Numbers  # by plant and day of the trial; NaN where it was not seen
+    residual: Numbers  # by plant and day of the trial; NaN where it was not seen
 
 
-def take_apart(samples: Sequence[Sample], values: Numbers, classes: int, grows: bool) -> Parts:
-    """Fit trend + effect + weather * (1 - damping * effect) + own to a row for each sample."""
+def decompose(samples: Sequence[Sample], values: Numbers, classes: int, grows: bool) -> Components:
+    """Fit trend + effect + weather * (1 - damping * effect) + residual to the samples' rows."""
     age = np.array([*days_since_first(samples).values()])
     plant = np.unique([s.plant for s in samples], return_inverse=True)[1]
     morning = np.unique([str(s.morning) for s in samples], return_inverse=True)[1]
@@ -42,12 +42,12 @@ def take_apart(samples: Sequence[Sample], values: Numbers, classes: int, grows: 
     powers = np.vander(np.linspace(-1, 1, age.max() + 1), degree + 1)
 
     measures = values.shape[1]
-    parts = Parts(
+    components = Components(
         trend=np.zeros((len(powers), measures)),
         effect=np.zeros((classes, longest + 1, measures)),
         weather=np.zeros((morning.max() + 1, measures)),
         damping=np.zeros(measures),
-        own=np.full((plant.max() + 1, len(powers), measures), np.nan),
+        residual=np.full((plant.max() + 1, len(powers), measures), np.nan),
     )
     for measure in range(measures):
         rows = ~np.isnan(values[:, measure])
@@ -59,16 +59,16 @@ def take_apart(samples: Sequence[Sample], values: Numbers, classes: int, grows: 
             )
             effect = effects[label[rows], days]
             rest = value - powers[age[rows]] @ growth - effect
-            weather, damping = _weather(rest, effect, day, len(parts.weather))
+            weather, damping = _weather(rest, effect, day, len(components.weather))
             moved = weather[day] * (1 - damping * effect)
-        parts.trend[:, measure], parts.effect[..., measure] = powers @ growth, effects
-        parts.weather[:, measure], parts.damping[measure] = weather, damping
-        parts.own[plant[rows], age[rows], measure] = rest - moved
-    return parts
+        components.trend[:, measure], components.effect[..., measure] = powers @ growth, effects
+        components.weather[:, measure], components.damping[measure] = weather, damping
+        components.residual[plant[rows], age[rows], measure] = rest - moved
+    return components
 
 
 def _curves(
-    value: Numbers, powers: Numbers, label: Whole, treated: Whole, shape: tuple[int, int]
+    value: Numbers, powers: Numbers, label: Integers, treated: Integers, shape: tuple[int, int]
 ) -> tuple[Numbers, Numbers]:
     """The trend's coefficients, and each class's effect by day. All classes set in alike."""
     classes, days = shape
@@ -84,13 +84,13 @@ def _curves(
     return min(fits, key=lambda fit: fit[0])[1:]
 
 
-def _weather(rest: Numbers, effect: Numbers, day: Whole, days: int) -> tuple[Numbers, float]:
+def _weather(rest: Numbers, effect: Numbers, day: Integers, days: int) -> tuple[Numbers, float]:
     """Dry air cools a watered leaf and barely touches a shut one, so the effect may damp it."""
     fits = []
     for most in (0, 0.25, 0.5, 0.75):
         damping = most * np.sign(effect.sum()) / (np.abs(effect).max() + 1e-9)
         exposure = 1 - damping * effect
-        # The 1 shrinks a morning that few plants saw, or it would take their own part.
+        # The 1 shrinks a morning that few plants saw, or it would take their residual.
         weather = np.bincount(day, exposure * rest, days) / (
             1 + np.bincount(day, exposure**2, days)
         )
