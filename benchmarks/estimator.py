@@ -1,6 +1,6 @@
 """The estimator on simulated trials: python -m benchmarks.estimator [--rendered]
 
-Seeds below 200 were used to choose its constants. Without --rendered, nothing is drawn.
+Seeds below 300 were used to choose its constants. Without --rendered, nothing is drawn.
 """
 
 import json
@@ -17,7 +17,7 @@ from edge.simulator.design import WATER, Design
 from edge.simulator.recording import write_recording
 from tests.stress.benches import FLAGGED, NO_FLOOR, NO_THERMAL, SIX, Run, short, warmer
 
-FIRST_SEED = 200
+FIRST_SEED = 300
 ONSET, REWATERED, DAYS = 3, 17, 22
 WITHIN = {"D": 3, "C": 5, "B": 7}  # mornings, the first being that after the first short watering
 FIXED = {"rig": "fixed"}

@@ -1,6 +1,6 @@
 """Mishaps on simulated benches of 24 plants: python -m benchmarks.mishaps [--seeds N]
 
-Seeds below 200 were used to choose the constants. The last row is rendered, and read as a folder.
+Seeds below 300 were used to choose the constants. The last row is rendered, and read as a folder.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from edge.simulator.recording import write_recording
 from tests.stress.benches import FLAGGED, SIX
 from tests.stress.mishaps import DEAD_PUMP, MISHAPS, STRIKES, UNSEEN, harm, struck
 
-FIRST_SEED = 200
+FIRST_SEED = 300
 RIGS = ("fixed", "gantry")
 
 

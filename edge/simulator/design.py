@@ -53,7 +53,7 @@ class Design:
     def scatter(
         self, random: np.random.Generator, size: int | tuple[int, ...]
     ) -> NDArray[np.float64]:
-        """Differences between plants or readings, in units of their usual spread."""
+        """Differences between plants or readings, in standard deviations."""
         if self.subtle:
             return cal.SUBTLE_SCATTER * random.standard_t(cal.SUBTLE_TAIL_DEGREES, size)
         return random.normal(size=size)

@@ -71,7 +71,7 @@ def project(
 
 
 def clouds(random: np.random.Generator, shape: tuple[int, int], *grains: float) -> Floats:
-    """Smooth noise of about unit spread, with features of the given sizes, coarsest first."""
+    """Smooth noise of about unit variance, with features of the given sizes, coarsest first."""
     total: Any = np.zeros((2, 2), np.float32)
     for n, grain in enumerate(grains):
         size = int(shape[1] / grain) + 2, int(shape[0] / grain) + 2

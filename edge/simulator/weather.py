@@ -54,7 +54,7 @@ def morning_weather(design: Design, day: int) -> Weather:
 
 
 def _wander(random: np.random.Generator, minutes: float) -> Series:
-    """Noise of unit spread that forgets itself over so many minutes."""
+    """Noise of unit variance that forgets itself over so many minutes."""
     keep = math.exp(-1 / minutes)
     values = random.normal(size=ROUND_MINUTES + 1).tolist()
     for n in range(1, len(values)):

@@ -42,14 +42,14 @@ def combine_verdicts(
 
 
 def _decided(estimate: Verdict, vote: Verdict, may_clear: bool, may_flag: bool) -> Verdict:
-    """The vote speaks where it agrees with the estimate, or the estimate has nothing against it."""
+    """The vote stands where it agrees with the estimate, or the estimate has nothing against it."""
     if vote.stress == "unknown":
         return replace(estimate, reason="; ".join(dict.fromkeys((vote.reason, estimate.reason))))
     if estimate.stress == "unknown":
-        speaks = may_clear if vote.stress == "none" else may_flag
+        stands = may_clear if vote.stress == "none" else may_flag
     else:
-        speaks = (vote.stress == "none") == (estimate.stress == "none")
-    if speaks:
+        stands = (vote.stress == "none") == (estimate.stress == "none")
+    if stands:
         return replace(vote, indices=estimate.indices)
     return replace(estimate, votes=vote.votes, label=vote.label)
 

@@ -2,7 +2,7 @@
 
 fitted     searched on the real trials; `python -m benchmarks.trials --fit` leaves each out in turn
 trials     set with all the real trials in view
-simulator  set on simulated benches with seeds below 200
+simulator  set on simulated benches with seeds below 300
 choice     a judgement that no data decided
 """
 
@@ -12,8 +12,8 @@ ONSET = 0.035  # of thirst; fitted
 SUDDEN = 0.4  # that a change skips a level; simulator
 WORSENING = 0.06  # by a level; trials
 EASING = 0.03  # by a level; simulator
-RECOVERY = 0.007  # while nobody has been told; trials
-RECOVERY_ONCE_TOLD = 0.2  # by a step: to mild, or from mild to none; trials
+RECOVERY = 0.007  # until the plant is flagged; trials
+RECOVERY_ONCE_FLAGGED = 0.2  # by a step: to mild, or from mild to none; trials
 RECOVERY_ONCE_EASED = 0.9  # from mild, having been worse; simulator
 REFERENCES_ONSET = 0.01  # that they dry out together; simulator
 REFERENCES_WETTING = 0.005  # that their leaves are wet; simulator
@@ -108,7 +108,8 @@ WET_ANCHOR_SHARE = 0.6  # of wettings that chill the anchor more than the leaves
 OTHERS_SD_C = 0.3  # °C by which watered others may differ from the references; trials
 MOST_JUMP_ODDS = 30.0  # for wet references, against all other plants drying overnight; choice
 CURED_SHARE = 0.12  # of a thirst's warmth, which no watering gets below overnight; simulator
+WET_ALONE_SHARE = 0.6  # of a wet leaf's cooling, by which all others must be warmer; simulator
 OTHERS_QUANTILE = 0.25  # the coolest plants that are set against the references; choice
 FLOOR_NEIGHBOURS = 9  # looks nearest in time, whose floors are the bench's; simulator
 LEAST_FLOOR_NOISE_C = 0.4  # °C; simulator
-ODD_FLOOR = 3.2  # standard deviations from the bench's floor; simulator
+ODD_FLOOR = 3.5  # standard deviations from the bench's floor; simulator

@@ -82,11 +82,11 @@ def quantile_rows(index: Index, values: Values, count: int, share: float) -> Ind
 
 
 def robust_weights(
-    index: Index, values: Values, count: int, weights: Values, noise: Values, spread: float = 0
+    index: Index, values: Values, count: int, weights: Values, noise: Values, cv: float = 0
 ) -> Values:
     """The weights, lowered for values that the others of their number outvote, and 0 for none.
 
-    With a `spread`, values differ by that share of their size, so a lone high one may be right.
+    With a `cv`, values differ by that share of their size, so a lone high one may be right.
     """
     values = np.where(weights > 0, values, np.nan)
     weights = np.where(np.isnan(values), 0, weights)
@@ -94,8 +94,8 @@ def robust_weights(
     if not outvoted.any():
         return weights
     median = values[quantile_rows(index, values, count, 0.5)]
-    centre = (mean_by(index, values, count, weights) if spread else median)[index]
+    centre = (mean_by(index, values, count, weights) if cv else median)[index]
     for _ in range(3):
-        kept = weights * outlier_weight((values - centre) / np.hypot(noise, spread * centre))
+        kept = weights * outlier_weight((values - centre) / np.hypot(noise, cv * centre))
         centre = mean_by(index, values, count, kept)[index]
     return np.where(outvoted, kept, weights)

@@ -9,13 +9,13 @@ from edge.stress.looks import Values
 def of_plants(worst: Values) -> Values:
     """A matrix for each plant, by the worst level that it has been given in its present spell.
 
-    Plants are watered because somebody was told. Leaves then take a day or two to cool, so a
+    Plants are watered because they were flagged. Leaves then take a day or two to cool, so a
     recovery passes through mild.
     """
-    untold, told, eased = (_changes(c.ONSET, c.RECOVERY) for _ in range(3))
-    told[1, 0], eased[1, 0] = c.RECOVERY_ONCE_TOLD, c.RECOVERY_ONCE_EASED
-    told[2:, 1] = eased[2:, 1] = c.RECOVERY_ONCE_TOLD
-    matrices: Values = np.array([_completed(each) for each in (untold, told, eased)])
+    unflagged, flagged, eased = (_changes(c.ONSET, c.RECOVERY) for _ in range(3))
+    flagged[1, 0], eased[1, 0] = c.RECOVERY_ONCE_FLAGGED, c.RECOVERY_ONCE_EASED
+    flagged[2:, 1] = eased[2:, 1] = c.RECOVERY_ONCE_FLAGGED
+    matrices: Values = np.array([_completed(each) for each in (unflagged, flagged, eased)])
     return np.asarray(matrices[np.nan_to_num(worst).clip(0, 2).astype(int)])
 
 

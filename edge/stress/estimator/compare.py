@@ -75,7 +75,7 @@ def _passes(points: Points, reference: Index) -> tuple[Index, Values]:
 def _line(sums: Values, x: Values, stiffness: Values) -> tuple[Values, Values, Values]:
     """The value at x, its leverage and the squared errors. The slope stays small unless forced."""
     weight, xs, ys, xxs, xys, yys = sums
-    spread, together = xxs - xs * xs / weight + stiffness, xys - xs * ys / weight
+    sxx, sxy = xxs - xs * xs / weight + stiffness, xys - xs * ys / weight
     away = x - xs / weight
-    squares = yys - ys * ys / weight - together**2 / spread
-    return ys / weight + together / spread * away, 1 / weight + away**2 / spread, squares
+    squares = yys - ys * ys / weight - sxy**2 / sxx
+    return ys / weight + sxy / sxx * away, 1 / weight + away**2 / sxx, squares

@@ -148,7 +148,8 @@ def _cut(levels: Filter, trust: Trust, seen: Flags, may_flag: Flags, may_clear: 
     keeps = (held > NONE) & (c.CLEAR_ODDS * chances[rows, held] > chances[rows, likeliest])
     # Against references that may be wet, any plant looks moderately thirsty.
     wetness = np.where(references.wet, 0, references.wetness)[trust.morning.group]
-    sure = levels.thirst - wetness * (levels.thirst - chances[:, SEVERE]) > c.FLAG_ABOVE
+    unfair = wetness * references.coolest[trust.morning.group]
+    sure = levels.thirst - unfair * (levels.thirst - chances[:, SEVERE]) > c.FLAG_ABOVE
     flagged = seen & np.where(held > NONE, levels.thirst > c.KEEP_FLAG_ABOVE, sure & may_flag)
     # And on a wet bench, any plant looks recovered.
     cleared = may_clear & (levels.thirst + (held > NONE) * wetness < c.CLEAR_BELOW)

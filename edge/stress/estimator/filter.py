@@ -78,11 +78,11 @@ class Filter:
             mean[:] = np.nan_to_num(mean * kept)
             variance[:] = np.nan_to_num(variance * kept**2, nan=signal.baseline_sd**2)
 
-    def add_up(self, signal: Signal, effect: Values, spread: Values) -> None:
+    def add_up(self, signal: Signal, effect: Values, sd: Values) -> None:
         """Growth that is lost stays lost, so its effect goes into the baseline."""
         mean, variance = self.baseline(signal)
         mean += effect
-        variance += (signal.effect_cv * effect) ** 2 + spread[:, None] ** 2
+        variance += (signal.effect_cv * effect) ** 2 + sd[:, None] ** 2
 
     def surprise(self, signal: Signal, reading: Reading) -> Values:
         """By how many standard deviations the reading is above a well plant's."""
@@ -140,15 +140,15 @@ class Filter:
     def learn(self, signal: Signal, reading: Reading) -> None:
         """Move the baseline toward the reading, once the day's evidence has been weighed."""
         mean, variance = self.baseline(signal)
-        error, spread = reading.value[:, None] - mean, variance + reading.variance[:, None]
+        error, total = reading.value[:, None] - mean, variance + reading.variance[:, None]
         first = np.isnan(mean[:, NONE]) & ~np.isnan(reading.value)
         start = reading.value
         if signal.daily_effect:
-            jump = np.nan_to_num(error**2 - c.WILD**2 * spread).clip(0)
-            gain = variance / (spread + jump)
+            jump = np.nan_to_num(error**2 - c.WILD**2 * total).clip(0)
+            gain = variance / (total + jump)
         else:  # only a well plant shows its baseline
             well = np.outer(self.known_well, np.arange(self.levels) == NONE)
-            jump, gain = np.zeros(1), variance / spread * well * outlier_weight(error / spread**0.5)
+            jump, gain = np.zeros(1), variance / total * well * outlier_weight(error / total**0.5)
             start = start - (self.chances * reading.effect).sum(axis=1)
         gain[np.isnan(error)] = 0
         mean += gain * np.nan_to_num(error)

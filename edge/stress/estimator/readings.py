@@ -77,13 +77,13 @@ def day_reading(
     plant, count = morning.looks.plant, morning.plants
     shown = np.ones_like(values) if signal.daily_effect else morning.sensitivity
     variance = noise[plant] ** 2 + extra_variance
-    spread = c.LOOK_CV if signal.baseline_sd else 0
-    weights = robust_weights(plant, values, count, shown / variance, np.sqrt(variance), spread)
+    cv = c.LOOK_CV if signal.baseline_sd else 0
+    weights = robust_weights(plant, values, count, shown / variance, np.sqrt(variance), cv)
     value = mean_by(plant, values, count, weights)
     share = total(plant, weights**2, count) / total(plant, weights, count) ** 2
     averaging = c.SHARED_NOISE + (1 - c.SHARED_NOISE) * share
     scatter = mean_by(plant, (values - value[plant]) ** 2, count, weights)
-    disagreement = np.maximum(scatter - (c.WILD * np.hypot(noise, spread * value)) ** 2, 0) * share
+    disagreement = np.maximum(scatter - (c.WILD * np.hypot(noise, cv * value)) ** 2, 0) * share
     extra_variance = mean_by(plant, extra_variance, count, weights) * averaging + disagreement
     return Reading(
         value, noise, averaging, extra_variance, mean_by(plant, shown, count, weights)[:, None]

@@ -29,6 +29,7 @@ class References:
     """One entry for each group."""
 
     wetness: Values  # the probability that their leaves are wet, or chilled
+    coolest: Flags  # nearly all other plants are warmer, by most of what wet leaves would explain
     wet: Flags
     hot: Flags  # they have never been seen as cool as watered plants are
     dry: Flags  # the fault, which lasts until they are seen to be well
@@ -65,7 +66,8 @@ def watch_references(
         levels.learn(signal, reading)
 
     sign = strongest(evidence, support, np.ones(morning.groups))
-    return _concluded(morning, levels, evidence, hot, sign)
+    alone = coolest.value + coolest.noise < c.WET_LEAF_C * c.WET_ALONE_SHARE
+    return _concluded(morning, levels, evidence, hot, alone, sign)
 
 
 def _reconcile(evidence: Mapping[str, Evidence]) -> None:
@@ -88,6 +90,7 @@ def _concluded(
     levels: Filter,
     evidence: Mapping[str, Evidence],
     hot: Flags,
+    coolest: Flags,
     sign: list[Signal | None],
 ) -> References:
     memory = levels.memory
@@ -102,7 +105,7 @@ def _concluded(
     found = (levels.thirst > c.FLAG_ABOVE) | (run >= c.SUSPECT_MORNINGS)
     dry[:] = morning.has_references & (found | lasting)
     doubted[:] = morning.has_references & (suspect | wet | (dry == 1))
-    return References(wetness, wet, hot, dry == 1, doubted == 1, sign)
+    return References(wetness, coolest, wet, hot, dry == 1, doubted == 1, sign)
 
 
 def _anchored(

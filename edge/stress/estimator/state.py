@@ -51,8 +51,8 @@ class EstimatorState:
         recent = np.flatnonzero(unseen < c.FORGOTTEN_DAYS).tolist()
         kept = {name: self.group_of[name] for name in map(self.plants.names.__getitem__, recent)}
         group_of = {**kept, **listed}
-        strangers = {name for name, group in group_of.items() if kept.get(name) != group}
-        plants = self.plants.of(sorted(group_of), strangers)
+        regrouped = {name for name, group in group_of.items() if kept.get(name) != group}
+        plants = self.plants.of(sorted(group_of), regrouped)
         plants.recall("unseen")[:] += days
         groups = {*group_of.values()}
         return EstimatorState(

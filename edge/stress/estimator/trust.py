@@ -49,7 +49,8 @@ class Trust:
     def temper(self, signal: Signal, reading: Reading) -> Values:
         """Take out of the reading what cannot be believed. Returns the signal's claim to count."""
         morning, references = self.morning, self.references
-        failed = references.dry | references.wet
+        wet = references.wet & references.coolest  # a bench that is wet all over is still level
+        failed = references.dry | wet
         claim: Values = np.ones(morning.plants)
         if signal.anchor:
             fall = self._fall(signal, signal.anchor(morning.looks))[morning.group]
@@ -62,7 +63,7 @@ class Trust:
             weight = np.select([failed, references.doubted], [1, 0], 0.5)
             claim *= (usable * weight)[morning.group] * ~self.hot
         elif signal.family == WARMTH:  # warmer than dry references is thirsty still
-            claim *= np.where(failed, 1e-3 * ~references.wet, 1)[morning.group]
+            claim *= np.where(failed, 1e-3 * ~wet, 1)[morning.group]
         if signal.family == WARMTH:
             claim[self.odd_floor != 0] = 0
         reading.value[claim == 0] = np.nan

@@ -34,7 +34,7 @@ def _anchored(name: str, phrase: str, above: Measure, anchor: Measure) -> list[S
 
 
 def _signal(
-    name: str, phrase: str, measure: Measure, anchor: Measure, spread: float | None = None
+    name: str, phrase: str, measure: Measure, anchor: Measure, sd: float | None = None
 ) -> Signal:
     return Signal(
         name=name,
@@ -45,7 +45,7 @@ def _signal(
         wander=c.ANCHOR_WANDER,
         phrase=phrase,
         anchor=anchor,
-        baseline_sd=spread,
+        baseline_sd=sd,
     )
 
 
