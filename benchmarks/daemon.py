@@ -150,6 +150,7 @@ def round_seconds(folder, port, last_day):
     from edge.daemon.daemon import Daemon
     from edge.daemon.refresh import refresh_report
     from edge.pipeline.pipeline import Pipeline
+    from edge.report.thumbnails import thumbnails
     from edge.simulator.design import Design
     from edge.store.database import DATABASE_NAME
     from tests.fast_clock import FastClock, PowerCut
@@ -190,7 +191,7 @@ def round_seconds(folder, port, last_day):
         contextlib.suppress(PowerCut),
         mock.patch("edge.daemon.daemon.refresh_report", timed_report),
     ):
-        Daemon(Pipeline(config, db), clock).run()
+        Daemon(Pipeline(config, db, thumbnails=thumbnails), clock).run()
     return median(later - earlier for earlier, later in pairwise(spent)), median(reports[-3:])
 
 

@@ -26,7 +26,9 @@ from edge.core.verdict import LEVELS, Verdict
 from edge.mqtt.one_shot import deliver
 from edge.mqtt.publisher import Publisher
 from edge.mqtt.topics import Topics
+from edge.pipeline.announce import announce_bench
 from edge.pipeline.pipeline import Pipeline
+from edge.report.bench_map import bench_map
 from edge.simulator.bench import Bench
 from edge.simulator.design import Design
 from edge.simulator.observations import observations
@@ -81,11 +83,10 @@ class Season:
             last = history.last_judged_day(db) or date.min
             for morning in mornings(self.plants, self.days):
                 if morning[0].day >= last:
-                    sightings = (PlantLook(seen, PlantFrames()) for seen in morning)
-                    pipeline.keep("bench", [pipeline.prepare(each) for each in sightings])
+                    pipeline.record("bench", (PlantLook(seen, PlantFrames()) for seen in morning))
                     pipeline.judge_all()
                     after_each_day()
-            pipeline.announce()
+            announce_bench(db, self.config, bench_map)
 
     def deliver(self):
         deliver(self.path, self.config.rig, self.config.mqtt)

@@ -24,6 +24,7 @@ from edge.daemon.daemon import Daemon
 from edge.daemon.schedule import window
 from edge.hardware.simulated_bench import THIRSTY_EVERY
 from edge.pipeline.pipeline import Pipeline
+from edge.report.thumbnails import thumbnails
 from edge.store import history
 from edge.store.state_folder import StateFolder
 from tests.broker import Broker
@@ -162,7 +163,7 @@ def season(folder, broker, days, count, looks):
     clock.at(on(days - 1, 23.5), clock.cut_power)
     while len(cpu) < days:
         with contextlib.suppress(PowerCut), contextlib.closing(StateFolder(config).connect()) as db:
-            Daemon(Pipeline(config, db), clock).run()
+            Daemon(Pipeline(config, db, thumbnails=thumbnails), clock).run()
 
     db = StateFolder(config).connect()
     print(f"Simulated: {count} plants, {days} days, mishaps {dict(Counter(mishaps.values()))}")

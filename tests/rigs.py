@@ -8,6 +8,7 @@ from edge.config.rig import Config, Schedule
 from edge.config.scene import Plant
 from edge.daemon.daemon import Daemon
 from edge.pipeline.pipeline import Pipeline
+from edge.report.thumbnails import thumbnails
 from edge.store import history
 from edge.store.state_folder import StateFolder
 from tests.fast_clock import FastClock, PowerCut
@@ -39,7 +40,7 @@ class Rig:
     def run_until(self, when):
         self.clock.at(when, self.clock.cut_power)
         with contextlib.suppress(PowerCut):
-            self.daemon = Daemon(Pipeline(self.config, self.db), self.clock)
+            self.daemon = Daemon(Pipeline(self.config, self.db, thumbnails=thumbnails), self.clock)
             self.daemon.run()
         return self
 

@@ -42,11 +42,11 @@ def load_dataset(
 def _samples(
     trial: Trial, number: int, prefix: str, labels: Sequence[str], cache: Path
 ) -> list[Sample]:
-    """One for each plant and day: the sighting by which the Pi would have voted."""
+    """One for each plant and day: the look by which the Pi would have voted."""
     groups = {plant.id: plant.group for plant in trial.recording.scene.plants}
-    sightings = observe_cached(trial.recording, cache)
+    looks = observe_cached(trial.recording, cache)
     best = {}
-    for shot, seen, frames_file in sorted(sightings, key=lambda each: each[1].merit()):
+    for shot, seen, frames_file in sorted(looks, key=lambda each: each[1].merit()):
         if label := trial.labels.of(seen.plant, shot):
             best[seen.plant, seen.day] = Sample(
                 plant=prefix + seen.plant,

@@ -21,7 +21,10 @@ from edge.daemon.faults import Faults
 from edge.daemon.rounds import Round
 from edge.hardware.devices import Devices
 from edge.hardware.layout import check_devices
+from edge.pipeline.announce import announce_bench
 from edge.pipeline.pipeline import Pipeline
+from edge.report.bench_map import bench_map
+from edge.report.thumbnails import thumbnails
 from edge.store import outbox
 from edge.store.database import transaction
 from edge.store.state_folder import StateFolder, with_stored_alignment
@@ -52,7 +55,7 @@ def _daemon(options: Options, config: Config) -> None:
         note(NO_BROKER)
     state = StateFolder(config)
     with state.lock(), contextlib.closing(state.connect()) as db:
-        pipeline = Pipeline(config, db, references=options.references, events=state.events)
+        pipeline = Pipeline(config, db, None, options.references, thumbnails, state.events)
         Daemon(pipeline, Clock(config)).run()
 
 
@@ -69,7 +72,7 @@ def _one_round(options: Options, config: Config) -> None:
         guard = ClockGuard(config, clock, pipeline.db)
         if not options.dry_run and (objection := guard.objection(patient=False)):
             raise EdgeError(f"no round was taken, as {objection}")
-        faults = Faults(pipeline, clock)
+        faults = Faults(pipeline.config, pipeline.db, clock)
         storage = None if options.dry_run else DiskSpace(config, pipeline.db, faults)
         if storage:
             storage.make_room(clock.now().date())
@@ -80,7 +83,8 @@ def _one_round(options: Options, config: Config) -> None:
         pipeline.judge_all()
         faults.publish_health(next_round=None, clock_trusted=guard.trusted())
         if pipeline.config.mqtt:
-            pipeline.announce()  # first, so that no picture that it replaces is sent
+            # First, so that no picture that it replaces is sent.
+            announce_bench(pipeline.db, pipeline.config, bench_map)
             with transaction(pipeline.db):
                 outbox.restore(pipeline.db)  # it was asked for, so an unchanged result goes out too
         finish(options, pipeline, [now.day])

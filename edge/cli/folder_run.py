@@ -13,7 +13,7 @@ from edge.cli.text import print_skipped, print_wrapped, printable_text
 from edge.config.loading import load_config, recording_scene
 from edge.config.rig import DEFAULT_RIG, Config
 from edge.config.roster import Roster
-from edge.config.scene import Plant
+from edge.config.scene import Plant, Scene
 from edge.core.errors import InputError
 from edge.core.terminal import note, progress
 from edge.core.words import some
@@ -27,6 +27,7 @@ from edge.recordings.shots import Recording
 from edge.recordings.tables.columns import HEADER_HELP
 from edge.recordings.tables.reader import opened_tables
 from edge.store import history
+from edge.store.state_folder import StateFolder
 
 
 def run_folders(options: Options) -> None:
@@ -48,11 +49,11 @@ def _run(options: Options) -> None:
     config = config.read_with(options.pattern, options.thermal_unit)
     with opened_tables(options.folders) as tables:
         folders = [path for path in options.folders if path not in tables.paths]
-        recordings = [scan(folder, recording_scene(folder, config)) for folder in folders]
+        recordings = [scan(folder, _scene(folder, config, options)) for folder in folders]
         found = _found_plants(recordings)
         if not (found or tables.sheets):
             raise _nothing_found(options, recordings)
-        _tell([*(text for each in recordings for text in each.notes)])
+        _print_notes([*(text for each in recordings for text in each.notes)])
         for text in tables.notes:
             note(printable_text(text))
         masks = plan_masks(recordings, options.masks) if options.masks else {}
@@ -65,20 +66,28 @@ def _run(options: Options) -> None:
         with open_pipeline(options, config, _events_file(beside)) as pipeline:
             known = {*found, *described, *tables.plants.names, *history.plants(pipeline.db)}
             check_references(options, known)
-            _tell(list_plants(pipeline, tables, found))
+            _print_notes(list_plants(pipeline, tables, found))
             shots = sum(len(each.shots) for each in recordings)
             with progress("Measuring", shots + len(tables.days)) as step:
+                days = set(tables.days)
                 for recording in recordings:
-                    ingest_recording(pipeline, recording, masks, step)
-                said = ingest_tables(pipeline, tables, step)
-            _tell(said)
+                    days.update(ingest_recording(pipeline, recording, masks, step))
+                notes = ingest_tables(pipeline, tables, step)
+            _print_notes(notes)
             unjudged = days_to_judge(pipeline, tables)
             with progress("Judging  ", len(unjudged)) as step:
                 for day in unjudged:
                     pipeline.judge(day)
                     step()
-            days = {shot.taken.date() for each in recordings for shot in each.shots}
-            finish(options, pipeline, sorted(days | tables.days))
+            finish(options, pipeline, sorted(days))
+
+
+def _scene(folder: Path, config: Config, options: Options) -> Scene:
+    """Only a rig that was named lends its calibration: other frames are from other cameras."""
+    scene = recording_scene(folder, config)
+    if options.config_file and not scene.alignment:
+        return replace(scene, alignment=StateFolder(config).alignment())
+    return scene
 
 
 def _events_file(folders: Sequence[Path]) -> Path | None:
@@ -87,7 +96,7 @@ def _events_file(folders: Sequence[Path]) -> Path | None:
     return next((log.with_name("events.csv") for log in logs if log.is_file()), None)
 
 
-def _tell(notes: Sequence[str]) -> None:
+def _print_notes(notes: Sequence[str]) -> None:
     for text in dict.fromkeys(notes):
         print_wrapped(text, err=True)
 

@@ -18,9 +18,12 @@ from edge.core.errors import InputError
 from edge.core.terminal import note
 from edge.core.words import some
 from edge.mqtt.topics import Topics
+from edge.pipeline.announce import announce_bench
 from edge.pipeline.models_folder import rig_bundle
 from edge.pipeline.pipeline import Pipeline, day_messages
-from edge.store import history, table_looks
+from edge.report.bench_map import bench_map
+from edge.report.thumbnails import thumbnails
+from edge.store import history, key_value
 from edge.store.database import connect
 from edge.store.state_folder import StateFolder
 from edge.stress.bench import DayResult
@@ -43,9 +46,9 @@ def chosen_bundle(options: Options, config: Config) -> Bundle | None:
 
 
 def check_references(options: Options, plants: Collection[str]) -> None:
-    if strangers := sorted(options.references - set(plants)):
+    if unknown := sorted(options.references - set(plants)):
         known = some(sorted(plants))
-        raise InputError(f"--reference names {strangers[0]}, which is no plant here ({known})")
+        raise InputError(f"--reference names {unknown[0]}, which is no plant here ({known})")
 
 
 @contextlib.contextmanager
@@ -64,14 +67,14 @@ def open_pipeline(options: Options, config: Config, events: Path | None) -> Iter
             held.enter_context(StateFolder(config).lock())
             db = StateFolder(config).connect()
         held.callback(db.close)
-        pictures = bool(options.report) or not options.dry_run
+        pictures = thumbnails if options.report or not options.dry_run else None
         yield Pipeline(config, db, bundle, options.references, pictures, events)
 
 
 def finish(options: Options, pipeline: Pipeline, days: Iterable[date]) -> None:
     """A closed pipe costs no file, and no failure here keeps the alerts back."""
     config = pipeline.config
-    pipeline.announce()
+    announce_bench(pipeline.db, config, bench_map)
     try:
         _write_files(options, pipeline)
         _print(options, pipeline, days)
@@ -106,7 +109,7 @@ def _print(options: Options, pipeline: Pipeline, days: Iterable[date]) -> None:
         print_bench(db)
     states = history.latest_states(db)
     if not (pipeline.bundle or any(state.method or state.reference for state in states)):
-        note(NO_REFERENCES if table_looks.PLANTS.get(db) else NO_VERDICT)
+        note(NO_REFERENCES if key_value.TABLE_PLANTS.get(db) else NO_VERDICT)
     if options.report:
         note(f"The report is in {options.report}")
 

@@ -1,5 +1,6 @@
 """`capture` commands on their way from the MQTT thread to the daemon's, and their results."""
 
+import sqlite3
 import threading
 
 import msgspec
@@ -7,13 +8,13 @@ import msgspec
 from edge.core.message import Message
 from edge.mqtt.commands import Answer, RequestId
 from edge.mqtt.topics import Topics
-from edge.pipeline.pipeline import Pipeline
+from edge.store import outbox
 from edge.store.database import transaction
 
 
 class CaptureRequests:
-    def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline = pipeline
+    def __init__(self, db: sqlite3.Connection, rig: str) -> None:
+        self._db, self._topic = db, Topics(rig).answer
         self._lock = threading.Lock()
         self._waiting: list[RequestId] = []
         self._taken: list[RequestId] = []
@@ -36,12 +37,10 @@ class CaptureRequests:
         """Through the outbox, so that it follows the verdicts and outlasts a broker's absence."""
         if not self._taken:
             return
-        topic = Topics(self._pipeline.config.rig).answer
-        answers = [Answer(id=request, ok=ok, message=message) for request in self._taken]
-        with transaction(self._pipeline.db):
-            self._pipeline.queue(
-                Message(topic, msgspec.json.encode(answer), retain=False) for answer in answers
-            )
+        answers = (Answer(id=request, ok=ok, message=message) for request in self._taken)
+        payloads = map(msgspec.json.encode, answers)
+        with transaction(self._db):
+            outbox.put(self._db, (Message(self._topic, each, retain=False) for each in payloads))
         self._taken = []
 
     def refuse_all(self, message: str) -> None:

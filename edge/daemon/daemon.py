@@ -24,8 +24,10 @@ from edge.daemon.schedule import DAY, last_ended, next_day, retry_at, window
 from edge.hardware.devices import Devices
 from edge.mqtt.commands import Command
 from edge.mqtt.publisher import Publisher
+from edge.pipeline.announce import announce_bench
 from edge.pipeline.commands import run_command
 from edge.pipeline.pipeline import Pipeline
+from edge.report.bench_map import bench_map
 from edge.store import evidence, history, key_value
 from edge.store.state_folder import StateFolder
 from edge.vision.segment import load_segmenter
@@ -44,11 +46,11 @@ class Daemon:
         self._config, self._db = pipeline.config, pipeline.db
         self._state = StateFolder(self._config)
         self._guard = ClockGuard(self._config, clock, self._db)
-        self._faults = Faults(pipeline, clock)
+        self._faults = Faults(self._config, self._db, clock)
         self._storage = DiskSpace(self._config, self._db, self._faults)
         self._passes = Passes(self._config, self._db)
         self._publisher: Publisher | None = None
-        self._requests = CaptureRequests(pipeline)
+        self._requests = CaptureRequests(self._db, self._config.rig)
         self._held_since: float | None = None
         self._prepared = self._announced = False
         self._health_due = 0.0
@@ -209,7 +211,7 @@ class Daemon:
     def _held_by_clock(self) -> bool:
         today = self._clock.now().date()
         if self._clock.synchronised_boot() is not None and (
-            kept := set_aside_future_days(self._pipeline, today)
+            kept := set_aside_future_days(self._db, self._state.path, today)
         ):
             log.warning("Days after %s came from a wrong clock; they are kept in %s", today, kept)
             self._announced = False
@@ -223,7 +225,7 @@ class Daemon:
             log.info("Waiting, as %s", objection)
         elif self._clock.uptime() - self._held_since >= CLOCK_PATIENCE_S:
             self._faults.set("clock", f"rounds are on hold, as {objection}", "clock_untrusted")
-            publish_unknown_states(self._pipeline)
+            publish_unknown_states(self._db, self._config)
             self._announced = False
             self._keep_house()
         return True
@@ -247,7 +249,7 @@ class Daemon:
     def _publish(self) -> None:
         """Judge what is new, and bring the broker and the report up to date."""
         self._judge()
-        self._pipeline.announce(daemon=True)
+        announce_bench(self._db, self._config, bench_map, daemon=True)
         self._announced, self._health_due = True, 0.0
         self._keep_house()
         refresh_report(self._pipeline, self._faults)

@@ -1,14 +1,15 @@
-"""The rig's own troubles, as alerts and as the health message."""
+"""The rig's own faults, as alerts and as the health message."""
 
 import logging
 import shutil
+import sqlite3
 from datetime import date, datetime
 
+from edge.config.rig import Config
 from edge.core.payloads import Alert, Health, RigEvent
 from edge.daemon.clock import Clock
 from edge.hardware.devices import NAMES
 from edge.mqtt.topics import Topics
-from edge.pipeline.pipeline import Pipeline
 from edge.store import history, key_value, outbox, verdicts
 from edge.store.database import transaction
 from edge.store.state_folder import StateFolder
@@ -19,10 +20,8 @@ log = logging.getLogger(__name__)
 class Faults:
     """A lasting fault alerts when it begins and every few days after, across restarts."""
 
-    def __init__(self, pipeline: Pipeline, clock: Clock) -> None:
-        self._pipeline, self._clock = pipeline, clock
-        self._db = pipeline.db
-        self._config = pipeline.config
+    def __init__(self, config: Config, db: sqlite3.Connection, clock: Clock) -> None:
+        self._config, self._db, self._clock = config, db, clock
         self._topics = Topics(self._config.rig)
         self.changed = False  # since the last health message
 
@@ -36,15 +35,15 @@ class Faults:
                 key_value.FAULTS.put(self._db, faults)
                 self.changed = True
             return
-        told = known.told if known else None
+        alerted = known.alerted if known else None
         due = event and (
-            told is None or abs((today - told).days) >= self._config.alerts.remind_days
+            alerted is None or abs((today - alerted).days) >= self._config.alerts.remind_days
         )
-        faults[name] = key_value.Fault(problem, today if due else told)
+        faults[name] = key_value.Fault(problem, today if due else alerted)
         if faults[name] == known:
             return
         self.changed = True
-        log.warning("%s", sentence(problem))
+        log.warning("%s", _sentence(problem))
         with transaction(self._db):
             key_value.FAULTS.put(self._db, faults)
             if event and due:
@@ -53,9 +52,10 @@ class Faults:
     def alert(self, event: RigEvent, subject: str, day: date, problem: str) -> None:
         """Call inside a transaction."""
         name = f"{self._config.rig}/{day}/{event}/{subject}"
-        alert = Alert(id=name, event=event, plant=None, date=day, message=sentence(problem))
+        alert = Alert(id=name, event=event, plant=None, date=day, message=_sentence(problem))
         verdicts.save_alerts(self._db, [alert])
-        self._pipeline.queue([self._topics.alert(alert)])
+        if self._config.mqtt:
+            outbox.put(self._db, [self._topics.alert(alert)])
 
     def publish_health(self, next_round: datetime | None, *, clock_trusted: bool) -> None:
         faults = key_value.FAULTS.get(self._db) or {}
@@ -81,9 +81,10 @@ class Faults:
         )
         with transaction(self._db):
             key_value.HEALTH.put(self._db, health)
-            self._pipeline.queue([self._topics.health(health)])
+            if self._config.mqtt:
+                outbox.put(self._db, [self._topics.health(health)])
         self.changed = False
 
 
-def sentence(clause: str) -> str:
+def _sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."

@@ -1,16 +1,17 @@
 """What the history says about time that the rig lost, or had wrong."""
 
 import logging
+import sqlite3
 from datetime import date, timedelta
 from pathlib import Path
 
+from edge.config.rig import Config
 from edge.daemon.faults import Faults
 from edge.daemon.schedule import DAY
 from edge.mqtt.topics import Topics
 from edge.pipeline.pipeline import Pipeline
-from edge.store import evidence, history, key_value, verdicts
+from edge.store import evidence, history, key_value, outbox, verdicts
 from edge.store.database import copy_database, transaction
-from edge.store.state_folder import StateFolder
 from edge.stress.bench import unknown_state
 
 LONGEST_GAP = timedelta(days=60)  # beyond this the rig was put away, and one alert says enough
@@ -50,27 +51,21 @@ def _missed(unseen: dict[date, int], first: date, plants: int) -> str:
     return f"the round of {day} did not reach {unseen[day]} of {plants} plants in time"
 
 
-def publish_unknown_states(pipeline: Pipeline) -> None:
+def publish_unknown_states(db: sqlite3.Connection, config: Config) -> None:
     """With no clock to age them by, the published states may be any number of days old."""
-    topics, reason = Topics(pipeline.config.rig), "rounds are on hold until the clock is right"
-    with transaction(pipeline.db):
-        pipeline.queue(
-            topics.state(
-                unknown_state(
-                    old.plant, old.date, reason, "reconnect the network, or set the clock"
-                )
-            )
-            for old in history.latest_states(pipeline.db)
-        )
+    if not config.mqtt:
+        return
+    why = "rounds are on hold until the clock is right", "reconnect the network, or set the clock"
+    with transaction(db):
+        states = [unknown_state(old.plant, old.date, *why) for old in history.latest_states(db)]
+        outbox.put(db, map(Topics(config.rig).state, states))
 
 
-def set_aside_future_days(pipeline: Pipeline, today: date) -> Path | None:
+def set_aside_future_days(db: sqlite3.Connection, folder: Path, today: date) -> Path | None:
     """Set aside days that lie in the future of a clock known to be right. Returns the copy."""
-    db = pipeline.db
     last = history.last_judged_day(db)
     if last is None or last <= today + DAY:  # a change of time zone can account for one day
         return None
-    folder = StateFolder(pipeline.config).path
     copy = folder / f"wrong-clock-{last}-{len(list(folder.glob('wrong-clock-*')))}.sqlite"
     copy_database(db, copy)
     with transaction(db):

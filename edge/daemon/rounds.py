@@ -16,8 +16,7 @@ from edge.hardware.devices import NAMES, Devices
 from edge.hardware.exposure import Exposure
 from edge.pipeline.pipeline import Pipeline
 from edge.recordings.archive.sidecar import LookContext
-from edge.store import history, key_value, plant_looks
-from edge.store.database import transaction
+from edge.store import history, key_value
 from edge.vision.agreement import LearnedAlignment
 from edge.vision.observe import observe_safely
 from edge.vision.photo import photo_side
@@ -110,8 +109,10 @@ class Round:
 
     def _new_second(self, view: str) -> datetime:
         """The time, once it is no earlier look's: looks and their files are known by it."""
-        names = [plant.id for plant in self._plants[view]]
-        while plant_looks.any_taken_at(self._pipeline.db, names, now := self._clock.now()):
+        db, plants = self._pipeline.db, self._plants[view]
+        looks = (history.plant_looks(db, plant.id, [self.day]) for plant in plants)
+        used = {seen.taken for own in looks for seen in own}
+        while (now := self._clock.now()) in used:
             self._clock.wait(1)
         return now
 
@@ -120,10 +121,8 @@ class Round:
         capture = exposure.capture(view, photo_side(plants, config))
         learned = key_value.LEARNED_ALIGNMENT.get(db) or LearnedAlignment()
         seen = observe_safely(capture, plants, config, learned.alignment)
-        prepared = [self._pipeline.prepare(one) for one in seen.sightings]
-        with transaction(db):
-            kept = self._pipeline.keep(view, prepared)
-            key_value.LEARNED_ALIGNMENT.put(db, learned.after(seen.alignment))
+        kept = self._pipeline.record(view, seen.sightings)
+        key_value.LEARNED_ALIGNMENT.put(db, learned.after(seen.alignment))
         if not exposure.faults and all(one.has_photo or one.has_thermal for one in kept):
             self._half_seen[view] += 1
         if self._storage:

@@ -10,7 +10,7 @@ from edge.config.rig import Schedule
 from edge.config.scene import Plant
 from edge.recordings.archive.frames import ArchivedShot
 from edge.recordings.archive.measured_looks import VERSION, MeasuredLook, MeasuredLooks, write_looks
-from edge.store.plant_looks import features_of, looks_at
+from edge.store import history
 
 
 def thin(
@@ -26,7 +26,8 @@ def thin(
 
     Only frames of scheduled looks are removed, and only once their measurements are on the disk.
     """
-    view, stored = plants[0].view_name, [looks_at(db, plant.id, day) for plant in plants]
+    view = plants[0].view_name
+    stored = [history.ranked_looks(db, plant.id, day) for plant in plants]
     merits: Counter[datetime] = Counter()
     for seen, merit in (look for own in stored for look in own):
         merits[seen.taken] += merit
@@ -38,7 +39,7 @@ def thin(
     spare -= set(sorted(spare & whole, key=lambda taken: (merits[taken], taken))[-1:])
 
     measured = [
-        MeasuredLook(seen, features_of(db, seen.plant, day) if seen is own[-1][0] else None)
+        MeasuredLook(seen, history.features(db, seen.plant, day) if seen is own[-1][0] else None)
         for own in stored
         for seen, _ in own
         if seen.taken in spare or seen.taken not in whole

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
@@ -14,37 +14,44 @@ from edge import __version__
 from edge.config.roster import Roster
 from edge.core.errors import InputError
 from edge.core.observation import Observation
-from edge.pipeline.archived_looks import MeasuredDay
+from edge.pipeline.archived_looks import ArchivedLooks
 from edge.pipeline.mask_files import write_mask
-from edge.pipeline.pipeline import Pipeline, Prepared
-from edge.pipeline.replay import observe_recording
+from edge.pipeline.pipeline import Pipeline
+from edge.pipeline.repeated_frames import drop_repeated_frames
+from edge.pipeline.replay import map_in_threads, observe_recording
 from edge.recordings.archive.measured_looks import read_looks
 from edge.recordings.files import printable
 from edge.recordings.shots import Recording, Shot
-from edge.store import evidence, key_value
+from edge.store import ingested, key_value
 from edge.store.database import transaction
+from edge.store.evidence import Evidence
 from edge.vision.agreement import LearnedAlignment
-from edge.vision.observe import ViewAnalysis
+from edge.vision.observe import PlantLook, ViewAnalysis
+
+_Checked = tuple[Shot, list[Evidence], list[PlantLook]]  # with the archived looks that precede it
 
 
 def ingest_recording(
     pipeline: Pipeline, recording: Recording, masks: Mapping[Path, Path], step: Callable[[], None]
-) -> None:
-    """Store every day that is new or has changed. `masks` says where each photo's mask goes."""
+) -> list[date]:
+    """Store every day that is new or has changed. Returns all the recording's days.
+
+    `masks` says where each photo's mask goes.
+    """
     db, folder = pipeline.db, _folder_key(recording)
     roster = Roster(recording.scene)
     days: dict[date, list[Shot]] = {}
     with transaction(db):
-        evidence.forget_unread(db, folder)
+        ingested.forget_unread(db, folder)
         for skipped in recording.skipped:
-            evidence.note_skipped(db, folder, _name(recording, skipped.path), None, skipped.reason)
+            ingested.set_skipped(db, folder, _name(recording, skipped.path), None, skipped.reason)
         for shot in recording.shots:
             if roster.plants_in(shot.view):
                 days.setdefault(shot.taken.date(), []).append(shot)
                 continue
             for path in shot.files:
                 reason = f"{shot.view} is not among the config's plants"
-                evidence.note_skipped(db, folder, _name(recording, path), None, reason)
+                ingested.set_skipped(db, folder, _name(recording, path), None, reason)
 
     look_files = _look_files(pipeline, recording)
     settings = _settings(pipeline, recording)
@@ -55,47 +62,71 @@ def ingest_recording(
     due = [
         day
         for day, fingerprint in fingerprints.items()
-        if masks or not evidence.is_ingested(db, folder, day, fingerprint)
+        if masks or not ingested.is_current(db, folder, day, fingerprint)
     ]
     shots = [shot for day in due for shot in days.get(day, [])]
     for _ in range(len(recording.shots) - len(shots)):
         step()
 
-    def work(shot: Shot, seen: ViewAnalysis) -> list[Prepared]:
+    def looks_in(shot: Shot, seen: ViewAnalysis) -> list[PlantLook]:
         if shot.photo and shot.photo in masks:
             write_mask(masks[shot.photo], seen)
-        return [pipeline.prepare(sighting) for sighting in seen.sightings]
+        return seen.sightings
 
-    note = key_value.folder_alignment(folder)
-    learned = (note.get(db) if len(due) < len(fingerprints) else None) or LearnedAlignment()
+    key = key_value.folder_alignment(folder)
+    learned = (key.get(db) if len(due) < len(fingerprints) else None) or LearnedAlignment()
 
     def remember(latest: LearnedAlignment) -> None:
         nonlocal learned
         learned = latest
 
     observed = observe_recording(
-        dataclasses.replace(recording, shots=shots), work, learned, remember
+        dataclasses.replace(recording, shots=shots), looks_in, learned, remember
     )
     with contextlib.closing(observed):
         for day in due:
-            measured = MeasuredDay(pipeline, roster, map(read_looks, look_files.get(day, [])))
-            for shot, prepared in islice(observed, len(days.get(day, []))):
-                with transaction(db):
-                    measured.keep_until(shot.taken)
-                    if not measured.holds(shot):
-                        kept = measured.pipeline.keep(shot.view, prepared)
-                        for path, why in _rejections(shot, kept).items():
-                            evidence.note_skipped(db, folder, _name(recording, path), day, why)
-                del prepared  # with its photo, before the next is waited for
-                step()
+            archived = ArchivedLooks(db, roster, map(read_looks, look_files.get(day, [])))
+            own = islice(observed, len(days.get(day, [])))
+            _ingest_shots(pipeline, recording, own, archived, step)
             with transaction(db):
-                measured.keep_until(datetime.max)
-                evidence.mark_ingested(db, folder, day, fingerprints[day])
-                note.put(db, learned)
+                pipeline.store(archived.take_until(datetime.max), archived.window)
+                ingested.mark(db, folder, day, fingerprints[day])
+                key.put(db, learned)
+    return list(fingerprints)
+
+
+def _ingest_shots(
+    pipeline: Pipeline,
+    recording: Recording,
+    observed: Iterable[tuple[Shot, list[PlantLook]]],
+    archived: ArchivedLooks,
+    step: Callable[[], None],
+) -> None:
+    """Check each shot for repeats in order, encode it on a worker thread, and store it in order."""
+    db, folder = pipeline.db, _folder_key(recording)
+
+    def checked() -> Iterator[_Checked]:
+        for shot, looks in observed:
+            with transaction(db):
+                earlier = archived.take_until(shot.taken)
+                looks = [] if archived.holds(shot) else drop_repeated_frames(db, shot.view, looks)
+            yield shot, earlier, looks
+
+    def encode(item: _Checked) -> tuple[Shot, list[Evidence], list[Evidence]]:
+        shot, earlier, looks = item
+        return shot, earlier, [pipeline.encode(look) for look in looks]
+
+    with contextlib.closing(map_in_threads(recording, encode, checked())) as encoded:
+        for shot, earlier, own in encoded:
+            with transaction(db):
+                pipeline.store([*earlier, *own], archived.window)
+                for path, why in _rejections(shot, [each.observation for each in own]).items():
+                    ingested.set_skipped(db, folder, _name(recording, path), shot.taken.date(), why)
+            step()
 
 
 def _look_files(pipeline: Pipeline, recording: Recording) -> dict[date, list[Path]]:
-    """The sound ones, by day. Each is read again in its turn, as a season's would fill memory."""
+    """The readable ones, by day. Each is read again in its turn, to keep memory flat."""
     days: dict[date, list[Path]] = {}
     with transaction(pipeline.db):
         for path in recording.look_files:
@@ -103,7 +134,7 @@ def _look_files(pipeline: Pipeline, recording: Recording) -> dict[date, list[Pat
                 days.setdefault(read_looks(path).day, []).append(path)
             except InputError as error:
                 name = _name(recording, path)
-                evidence.note_skipped(pipeline.db, _folder_key(recording), name, None, str(error))
+                ingested.set_skipped(pipeline.db, _folder_key(recording), name, None, str(error))
     return days
 
 
@@ -114,7 +145,7 @@ def _rejections(shot: Shot, kept: Sequence[Observation]) -> dict[Path, str | Non
         (shot.thermal, [seen.thermal_problem for seen in kept]),
         (shot.photo, [seen.photo_problem for seen in kept]),
     ):
-        if path:  # one file may hold both frames
+        if path and problems:  # one file may hold both frames
             reasons[path] = problems[0] if all(problems) else reasons.get(path)
     return reasons
 

@@ -1,31 +1,27 @@
-"""From sightings to stored verdicts and queued messages. Every way of running shares this."""
+"""From looks to stored verdicts and queued messages. Every way of running shares this."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 from edge.config.rig import Config
 from edge.config.scene import Plant
+from edge.core.frames import PlantFrames
 from edge.core.message import Message
 from edge.core.observation import Observation
 from edge.core.verdict import Verdict
-from edge.mqtt.home_assistant import announce
 from edge.mqtt.topics import Topics
 from edge.pipeline.estimation import verdicts_on
 from edge.pipeline.repeated_frames import drop_repeated_frames
 from edge.pipeline.watering_log import WateringLog
-from edge.report.bench_map import bench_map
-from edge.report.thumbnails import thumbnails
 from edge.store import evidence, history, key_value, outbox, verdicts
 from edge.store.database import transaction
-from edge.store.evidence import Evidence
+from edge.store.evidence import Evidence, Pictures
 from edge.stress.bench import DayResult, judge_day
 from edge.stress.models.bundle import Bundle
 from edge.vision.observe import PlantLook
-
-Prepared = tuple[PlantLook, Evidence]
 
 
 @dataclass
@@ -34,29 +30,28 @@ class Pipeline:
     db: sqlite3.Connection
     bundle: Bundle | None = None
     references: Collection[str] = ()  # besides those that the config marks
-    keep_pictures: bool = True
+    thumbnails: Callable[[PlantFrames], Pictures] | None = None  # without it none are stored
     events: Path | None = None  # the grower's events.csv, which need not exist
     waterings: WateringLog = field(default_factory=WateringLog, init=False)
 
-    def prepare(self, sighting: PlantLook) -> Prepared:
-        """The slow part of keeping a sighting, which any thread may do."""
-        seen, frames, bundle = sighting.observation, sighting.frames, self.bundle
-        features = (bundle.id, bundle.encode(seen, frames)) if bundle else None
-        pictures = thumbnails(frames) if self.keep_pictures else None
-        return sighting, Evidence(seen, features, pictures)
+    def record(self, view: str, looks: Iterable[PlantLook]) -> list[Observation]:
+        """Check, encode and store one view's looks. Returns them less any repeated frame."""
+        encoded = [self.encode(look) for look in drop_repeated_frames(self.db, view, looks)]
+        self.store(encoded)
+        return [each.observation for each in encoded]
 
-    def keep(self, view: str, prepared: Iterable[Prepared]) -> list[Observation]:
-        """Store one picture's plants. Returns them as they count, less any frozen frame."""
-        kept = []
-        schedule = self.config.schedule
+    def encode(self, look: PlantLook) -> Evidence:
+        """Slow and thread-safe. Call it after the check for repeats, outside any transaction."""
+        seen, frames, bundle = look.observation, look.frames, self.bundle
+        features = (bundle.id, bundle.encode(seen, frames)) if bundle else None
+        return Evidence(seen, features, self.thumbnails(frames) if self.thumbnails else None)
+
+    def store(self, looks: Iterable[Evidence], window: tuple[time, time] | None = None) -> None:
+        """`window` is the schedule's at the time, if that may differ from the config's."""
+        start, end = window or (self.config.schedule.start, self.config.schedule.end)
         with transaction(self.db):
-            for sighting, found in prepared:
-                if (fresh := drop_repeated_frames(self.db, view, sighting)) is not sighting:
-                    _, found = self.prepare(fresh)
-                merit, _ = found.observation.merit(schedule.start, schedule.end)
-                evidence.keep(self.db, found, merit)
-                kept.append(found.observation)
-        return kept
+            for look in looks:
+                evidence.keep(self.db, look, look.observation.merit(start, end)[0])
 
     def unjudged_days(self) -> list[date]:
         """New evidence for a day also reopens the days after it, whose votes look back."""
@@ -105,23 +100,6 @@ class Pipeline:
     def queue(self, messages: Iterable[Message]) -> None:
         if self.config.mqtt:
             outbox.put(self.db, messages)
-
-    def announce(self, *, daemon: bool = False) -> None:
-        """Queue whatever the broker lacks of the bench as it stands now."""
-        if self.config.mqtt is None:
-            return
-        topics = Topics(self.config.rig)
-        with transaction(self.db):
-            key_value.PLANTS.put(self.db, list(self.config.plants))
-            plants, states = history.plants(self.db), history.latest_states(self.db)
-            announce(self.db, self.config.rig, self.config.mqtt, list(plants), daemon=daemon)
-            for state in states:
-                self.queue([topics.state(state)])
-                if photo := history.pictures(self.db, state.plant, state.date)[0]:
-                    self.queue([topics.image(state.plant, state.date, photo)])
-            if states:
-                day = max(state.date for state in states)
-                self.queue([topics.bench_image(day, bench_map(states, plants))])
 
     def _plants(self, found: Iterable[str]) -> dict[str, Plant]:
         plants = self.config.plants or [Plant(id=name) for name in found]

@@ -2,18 +2,27 @@
 
 import dataclasses
 import sqlite3
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from edge.core.frames import PlantFrames
 from edge.core.observation import Observation
+from edge.store.database import transaction
 from edge.store.evidence import first_seen
 from edge.vision.observe import PlantLook
 
 
-def drop_repeated_frames(db: sqlite3.Connection, view: str, sighting: PlantLook) -> PlantLook:
-    """The same sighting if its frames are new, else one with the old frames' evidence removed."""
-    seen = sighting.observation
+def drop_repeated_frames(
+    db: sqlite3.Connection, view: str, looks: Iterable[PlantLook]
+) -> list[PlantLook]:
+    """The looks, less what came from a frame seen before. Call it in the order they were taken."""
+    with transaction(db):
+        return [_checked(db, view, look) for look in looks]
+
+
+def _checked(db: sqlite3.Connection, view: str, look: PlantLook) -> PlantLook:
+    seen = look.observation
 
     def repeated(digest: str | None, frame: str) -> str | None:
         if digest is None:
@@ -29,7 +38,7 @@ def drop_repeated_frames(db: sqlite3.Connection, view: str, sighting: PlantLook)
     old_photo = repeated(seen.photo_digest, "photo")
     old_thermal = repeated(seen.thermal_digest, "thermal frame")
     if not (old_photo or old_thermal):
-        return sighting
+        return look
     bare = Observation(
         plant=seen.plant,
         taken=seen.taken,
@@ -42,5 +51,5 @@ def drop_repeated_frames(db: sqlite3.Connection, view: str, sighting: PlantLook)
         return PlantLook(bare, PlantFrames())
     return PlantLook(
         replace(bare, flags=seen.flags, cover=seen.cover, colour=seen.colour),
-        dataclasses.replace(sighting.frames, thermal=None, thermal_mask=None),
+        dataclasses.replace(look.frames, thermal=None, thermal_mask=None),
     )

@@ -1,7 +1,7 @@
 """Loads and observes a recording's frames, on all cores and in order."""
 
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -19,6 +19,7 @@ from edge.vision.photo import photo_side
 MAX_THREADS = 4
 SIDES_AT_ONCE = 1800  # each thread holds a photo, so the larger they are the fewer threads run
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 
@@ -30,7 +31,7 @@ def observe_recording(
 ) -> Generator[tuple[Shot, T], None, None]:
     """Yield each shot with what `work`, run in a worker thread, makes of it.
 
-    `learned` is from the recording's earlier shots, and `remember` is told it after each of these.
+    `learned` is from the recording's earlier shots, and `remember` gets its update after each shot.
     """
     scene, roster = recording.scene, Roster(recording.scene)
 
@@ -38,24 +39,43 @@ def observe_recording(
         plants = roster.plants_in(shot.view)
         capture = load_shot(shot, scene, photo_side(plants, scene))
         seen = observe_safely(capture, plants, scene, recorded_prior(shot) or prior)
-        del capture  # `work` needs only what `seen` holds
         return shot, seen.alignment, work(shot, seen)
 
     shots = deque(shot for shot in recording.shots if roster.plants_in(shot.view))
-    fitting = max(SIDES_AT_ONCE // photo_side(scene.plants, scene), 1)
-    threads = min(cv2.getNumberOfCPUs(), MAX_THREADS, fitting)
     running: deque[Future[tuple[Shot, Alignment | None, T]]] = deque()
-    learned, done = learned or LearnedAlignment(), 0
+    planned: deque[tuple[Shot, Alignment | None]] = deque()
+    learned, done, threads = learned or LearnedAlignment(), 0, _threads(recording)
     tune_allocator()
     with ThreadPoolExecutor(threads) as pool:
-        while shots or running:
+        while shots or planned or running:
             # A fixed look-ahead, so that which shots get the prior never depends on the machine.
             # None goes past the first few until they have had their chance to give one.
             ahead = TRIAL_PAIRS - done if done < TRIAL_PAIRS else MAX_THREADS + 1
-            while shots and len(running) < ahead:
-                running.append(pool.submit(look, shots.popleft(), learned.alignment))
+            while shots and len(planned) + len(running) < ahead:
+                planned.append((shots.popleft(), learned.alignment))
+            while planned and len(running) < threads:  # each result may hold a whole photo
+                running.append(pool.submit(look, *planned.popleft()))
             shot, alignment, result = running.popleft().result()
             learned, done = learned.after(alignment), done + 1
             remember(learned)
             yield shot, result
-            del result  # it may hold a whole photo
+
+
+def map_in_threads(
+    recording: Recording, work: Callable[[S], T], items: Iterable[S]
+) -> Generator[T, None, None]:
+    """For work that must follow a step done in order. `items` is read on the caller's thread."""
+    threads = _threads(recording)
+    running: deque[Future[T]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) == threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def _threads(recording: Recording) -> int:
+    fitting = max(SIDES_AT_ONCE // photo_side(recording.scene.plants, recording.scene), 1)
+    return min(cv2.getNumberOfCPUs(), MAX_THREADS, fitting)

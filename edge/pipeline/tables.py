@@ -17,9 +17,9 @@ from edge.pipeline.pipeline import Pipeline
 from edge.recordings.files import printable
 from edge.recordings.tables.plants import join_spellings
 from edge.recordings.tables.reader import Tables
-from edge.store import evidence, history, table_looks, waterings
+from edge.store import evidence, history, ingested, key_value, waterings
 from edge.store.database import transaction
-from edge.store.table_looks import Given, LookKey
+from edge.store.ingested import LookKey, TableDay
 
 # A row is stored just after its second, so that it overwrites no frame and no replicate.
 _TICK = timedelta(microseconds=1)
@@ -28,14 +28,14 @@ _TICK = timedelta(microseconds=1)
 def list_plants(pipeline: Pipeline, tables: Tables, found: Mapping[str, Plant]) -> list[str]:
     """Add the plants of these and earlier tables to the pipeline's config. Returns notes."""
     db, config = pipeline.db, pipeline.config
-    tabled = _tabled(pipeline, tables)
-    if not tabled:
+    listed = _table_plants(pipeline, tables)
+    if not listed:
         return []
     # A list leaves out whatever it does not name, so it must name the frames' plants too.
     plants = {plant.id: plant for plant in config.plants} or {
         name: Plant(id=name) for name in (*history.plants(db), *found)
     }
-    for name, plant in tabled.items():
+    for name, plant in listed.items():
         own = plants.get(name, plant)
         reference = plant.reference or own.reference
         plants[name] = replace(own, group=plant.group or own.group, reference=reference)
@@ -58,21 +58,21 @@ def ingest_tables(pipeline: Pipeline, tables: Tables, step: Callable[[], None]) 
     parts = __version__, bundle, sorted(pipeline.references), pipeline.config
     settings = hashlib.sha256(encode(parts)).hexdigest()
     # A file that now holds wholly other plants was reused, not corrected.
-    redone = {
+    reread = {
         printable(path): span
         for path, span in tables.spans.items()
-        if not tables.plants.names.isdisjoint(table_looks.plants_given(db, printable(path), *span))
+        if not tables.plants.names.isdisjoint(ingested.table_plants(db, printable(path), *span))
     }
-    days = tables.days.union(*(table_looks.days_given(db, name, *redone[name]) for name in redone))
+    days = tables.days.union(*(ingested.table_days(db, name, *reread[name]) for name in reread))
     replaced, dropped = 0, set[str]()
     with transaction(db):
-        table_looks.PLANTS.put(db, list(_tabled(pipeline, tables).values()))
+        key_value.TABLE_PLANTS.put(db, list(_table_plants(pipeline, tables).values()))
         waterings.add(db, tables.waterings)
         for day in sorted(days):
-            count, plants = _take_in_day(pipeline, tables, day, redone, settings)
+            count, plants = _ingest_day(pipeline, tables, day, reread, settings)
             replaced, dropped = replaced + count, dropped | plants
             step()
-        if gone := table_looks.forget_unseen(db, dropped - tables.plants.names):
+        if gone := ingested.forget_unseen(db, dropped - tables.plants.names):
             kept = tuple(plant for plant in pipeline.config.plants if plant.id not in gone)
             pipeline.config = replace(pipeline.config, plants=kept)
     if not replaced:
@@ -89,13 +89,13 @@ def days_to_judge(pipeline: Pipeline, tables: Tables) -> list[date]:
     return sorted({*days, *(day for day in tables.days if days and day > days[0])})
 
 
-def _tabled(pipeline: Pipeline, tables: Tables) -> dict[str, Plant]:
-    earlier = table_looks.PLANTS.get(pipeline.db) or ()
+def _table_plants(pipeline: Pipeline, tables: Tables) -> dict[str, Plant]:
+    earlier = key_value.TABLE_PLANTS.get(pipeline.db) or ()
     return tables.plants.over({plant.id: plant for plant in earlier})
 
 
-def _take_in_day(
-    pipeline: Pipeline, tables: Tables, day: date, redone: Collection[str], settings: str
+def _ingest_day(
+    pipeline: Pipeline, tables: Tables, day: date, reread: Collection[str], settings: str
 ) -> tuple[int, set[str]]:
     """Returns how many looks of other tables were replaced, and the plants that lost a look."""
     db, schedule = pipeline.db, pipeline.config.schedule
@@ -105,36 +105,36 @@ def _take_in_day(
         if first <= day <= last
     }
     stored = {(seen.plant, seen.taken): seen for seen in history.looks_on(db, day)}
-    given = table_looks.given_on(db, day)
-    from_tables = {key for each in given.values() for key in each.keys} & stored.keys()
+    records = ingested.tables_on(db, day)
+    from_tables = {key for each in records.values() for key in each.keys} & stored.keys()
     corrected = from_tables.intersection(
-        key for table in redone if table in rows and table in given for key in given[table].keys
+        key for table in reread if table in rows and table in records for key in records[table].keys
     )
     others = {key: stored[key] for key in from_tables - corrected}
-    kinds = {_kind(seen) for own in rows.values() for seen in own} if others else set()
-    replaced = {key for key, seen in others.items() if _kind(seen) in kinds}
+    signatures = {_signature(seen) for own in rows.values() for seen in own} if others else set()
+    replaced = {key for key, seen in others.items() if _signature(seen) in signatures}
     withdrawn = corrected | replaced
 
     # The export of frames that are stored already must not count beside them.
-    framed = {_kind(seen) for key, seen in stored.items() if key not in from_tables}
+    from_frames = {_signature(seen) for key, seen in stored.items() if key not in from_tables}
     taken, keys = stored.keys() - withdrawn, {}
     looks: list[tuple[Observation, int]] = []
     for table, own in _without_copies(rows).items():
-        own = [seen for seen in own if _kind(seen) not in framed] if framed else own
+        own = [seen for seen in own if _signature(seen) not in from_frames] if from_frames else own
         merits = [seen.merit(schedule.start, schedule.end)[0] for seen in own]
-        keys[table] = _number(own, taken)
+        keys[table] = _make_times_unique(own, taken)
         looks += zip(own, merits, strict=True)
 
     if len(looks) != len(withdrawn) or any(stored.get((s.plant, s.taken)) != s for s, _ in looks):
-        table_looks.withdraw(db, withdrawn)
+        ingested.remove_looks(db, withdrawn)
         evidence.keep_looks(db, looks)
         evidence.mark_unjudged(db, day)
-    for table in {*rows, *given}:
-        before = given.get(table, Given())
+    for table in {*rows, *records}:
+        before = records.get(table, TableDay())
         left = [key for key in before.keys if key in stored and key not in withdrawn]
-        now = Given(settings if table in rows else before.settings, left + keys.get(table, []))
-        if now != before and (day in tables.days or table in given):
-            table_looks.mark_given(db, table, day, now)
+        now = TableDay(settings if table in rows else before.settings, left + keys.get(table, []))
+        if now != before and (day in tables.days or table in records):
+            ingested.mark_table(db, table, day, now)
         if now.settings != before.settings and day in tables.days:
             evidence.mark_unjudged(db, day)
     same = {encode(_at_its_second(seen)) for seen, _ in looks} if replaced else set()
@@ -156,7 +156,7 @@ def _without_copies(rows: Mapping[str, list[Observation]]) -> dict[str, list[Obs
     return kept
 
 
-def _number(looks: Iterable[Observation], taken: set[LookKey]) -> list[LookKey]:
+def _make_times_unique(looks: Iterable[Observation], taken: set[LookKey]) -> list[LookKey]:
     """Move each look to the first free microsecond after its time."""
     keys = []
     last: dict[LookKey, datetime] = {}
@@ -176,7 +176,7 @@ def _at_its_second(seen: Observation) -> Observation:
     return replace(seen, taken=seen.taken.replace(microsecond=0))
 
 
-def _kind(seen: Observation) -> Collection[object]:
+def _signature(seen: Observation) -> Collection[object]:
     """Its plant and second, and which things were measured."""
     bare = replace(seen, thermal_digest=None, photo_digest=None, treatment=None)
     return seen.plant, seen.taken.replace(microsecond=0), *(v is None for v in astuple(bare))

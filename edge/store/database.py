@@ -57,10 +57,10 @@ def connect(path: Path | None) -> sqlite3.Connection:
     if path:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = FULL")  # a commit must outlive a power cut
-    if _version(db) > VERSION:
+    if schema_version(db) > VERSION:
         db.close()
         raise InputError(f"{path} was written by a newer edge-capture: upgrade this one")
-    if (version := _version(db)) < VERSION:
+    if (version := schema_version(db)) < VERSION:
         try:
             _migrate(db, path)
         except (sqlite3.Error, OSError) as error:
@@ -74,10 +74,17 @@ def connect(path: Path | None) -> sqlite3.Connection:
     return db
 
 
+def connect_read_only(path: Path) -> sqlite3.Connection:
+    """Creates, changes and migrates nothing. Plain `mode=ro` would leave -wal and -shm files."""
+    # With no write-ahead log, no process has the file open and it holds every commit.
+    option = "readonly_shm" if Path(f"{path.resolve()}-wal").exists() else "immutable"
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&{option}=1", uri=True, timeout=30)
+
+
 def _migrate(db: sqlite3.Connection, path: Path | None) -> None:
     """One transaction, so a kill leaves the old version whole."""
     with transaction(db):
-        version = _version(db)  # another process may have got there first
+        version = schema_version(db)  # another process may have got there first
         if path and 0 < version < VERSION:
             _keep_copy(path, path.with_name(f"{path.stem}.format-{version}{path.suffix}"))
         for statements in _MIGRATIONS[version:]:
@@ -100,7 +107,7 @@ def _keep_copy(path: Path, copy: Path) -> None:
         partial.unlink(missing_ok=True)  # half a copy would keep a full disk full
 
 
-def _version(db: sqlite3.Connection) -> int:
+def schema_version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 

@@ -12,12 +12,14 @@ from edge.store import key_value
 
 PICTURE_DAYS = 200  # a long season; measures and verdicts are kept for ever
 
+Pictures = tuple[bytes | None, bytes | None]  # the photo and thermal thumbnails
+
 
 @dataclass(frozen=True)
 class Evidence:
     observation: Observation
     features: tuple[str, bytes] | None = None  # a bundle's id, and what it keeps of the frames
-    pictures: tuple[bytes | None, bytes | None] | None = None
+    pictures: Pictures | None = None
 
 
 def keep(db: sqlite3.Connection, evidence: Evidence, merit: int) -> None:
@@ -82,23 +84,8 @@ def prune(db: sqlite3.Connection, day: date) -> None:
         db.execute(f"DELETE FROM {table} WHERE day < ?", (oldest,))
 
 
-def note_skipped(
-    db: sqlite3.Connection, folder: str, file: str, day: date | None, reason: str | None
-) -> None:
-    """A file with no day was never read. With no reason, the file is now in use."""
-    if reason:
-        row = folder, file, str(day) if day else None, reason
-        db.execute("REPLACE INTO skipped VALUES (?, ?, ?, ?)", row)
-    else:
-        db.execute("DELETE FROM skipped WHERE folder = ? AND file = ?", (folder, file))
-
-
-def forget_unread(db: sqlite3.Connection, folder: str) -> None:
-    db.execute("DELETE FROM skipped WHERE folder = ? AND day IS NULL", (folder,))
-
-
 def judged(db: sqlite3.Connection, day: date) -> None:
-    """Move the mark past a judged day, so that an interrupted run resumes at the next."""
+    """Move JUDGE_FROM past a judged day, so that an interrupted run resumes at the next."""
     (following,) = db.execute(
         """SELECT min(day) FROM (SELECT min(day) AS day FROM looks WHERE day > :day
            UNION ALL SELECT min(day) FROM days WHERE day > :day)""",
@@ -108,12 +95,3 @@ def judged(db: sqlite3.Connection, day: date) -> None:
         key_value.JUDGE_FROM.clear(db)
     if following:
         mark_unjudged(db, date.fromisoformat(following))
-
-
-def is_ingested(db: sqlite3.Connection, folder: str, day: date, fingerprint: str) -> bool:
-    query = "SELECT 1 FROM taken_in WHERE folder = ? AND day = ? AND fingerprint = ?"
-    return db.execute(query, (folder, str(day), fingerprint)).fetchone() is not None
-
-
-def mark_ingested(db: sqlite3.Connection, folder: str, day: date, fingerprint: str) -> None:
-    db.execute("REPLACE INTO taken_in VALUES (?, ?, ?)", (folder, str(day), fingerprint))

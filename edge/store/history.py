@@ -60,12 +60,15 @@ def observations_on(db: sqlite3.Connection, day: date) -> dict[str, Observation]
     return {seen.plant: seen for seen in looks_on(db, day)}
 
 
+def ranked_looks(db: sqlite3.Connection, plant: str, day: date) -> list[tuple[Observation, int]]:
+    """One plant's looks, each with its merit. The best comes last."""
+    query = "SELECT body, merit FROM looks WHERE day = ? AND plant = ? ORDER BY merit, taken"
+    return [(_observation(body), merit) for body, merit in db.execute(query, (str(day), plant))]
+
+
 def observation(db: sqlite3.Connection, plant: str, day: date) -> Observation | None:
-    row = db.execute(
-        "SELECT body FROM looks WHERE day = ? AND plant = ? ORDER BY merit DESC, taken DESC",
-        (str(day), plant),
-    ).fetchone()
-    return _observation(row[0]) if row else None
+    looks = ranked_looks(db, plant, day)
+    return looks[-1][0] if looks else None
 
 
 def plant_looks(db: sqlite3.Connection, plant: str, days: Iterable[date]) -> list[Observation]:
@@ -96,6 +99,13 @@ def pictures(db: sqlite3.Connection, plant: str, day: date) -> tuple[bytes | Non
         "SELECT photo, thermal FROM pictures WHERE day = ? AND plant = ?", (str(day), plant)
     ).fetchone()
     return row or (None, None)
+
+
+def features(db: sqlite3.Connection, plant: str, day: date) -> tuple[str, bytes] | None:
+    """Those of the plant's best look, with their bundle's id."""
+    query = "SELECT bundle, data FROM features WHERE day = ? AND plant = ?"
+    row: tuple[str, bytes] | None = db.execute(query, (str(day), plant)).fetchone()
+    return row
 
 
 def summary_on(db: sqlite3.Connection, day: date) -> Summary | None:

@@ -32,17 +32,18 @@ class Key(Generic[T]):
 
 class Fault(msgspec.Struct, frozen=True):
     problem: str
-    told: date | None  # when it last raised an alert
+    alerted: date | None = msgspec.field(name="told")  # the day of its last alert
 
 
 ALIGNMENT = Key("alignment", Alignment)
 LEARNED_ALIGNMENT = Key("learned_alignment", LearnedAlignment)  # by the rig's own cameras
 HEALTH = Key("health", Health)
 PLANTS = Key("plants", list[Plant])  # those that the config lists; empty when it lists none
+TABLE_PLANTS = Key("table_plants", list[Plant])  # as the tables describe them
 JUDGE_FROM = Key("judge_from", date)  # the first day with observations that no verdict has used
 ROUND_DONE = Key("round_done", date)  # the last day whose scheduled round ended or was missed
 PASSES = Key("passes", list[datetime])  # when each pass of the latest scheduled round began
-VIEW_SECONDS = Key("view_seconds", float)  # what one view took in the latest sound pass
+VIEW_SECONDS = Key("view_seconds", float)  # what one view took in the latest fault-free pass
 FAULTS = Key("faults", dict[str, Fault])  # the rig's present faults
 SYNCED_BOOT = Key("synced_boot", str)  # the last boot during which the network set the clock
 

@@ -13,7 +13,7 @@ from edge.config.rig import Config
 from edge.config.scene import Alignment
 from edge.core.errors import EdgeError, InputError
 from edge.store import key_value
-from edge.store.database import DATABASE_NAME, connect
+from edge.store.database import DATABASE_NAME, connect, connect_read_only, schema_version
 
 
 class StateFolder:
@@ -59,11 +59,11 @@ class StateFolder:
             key_value.ALIGNMENT.put(db, alignment)
 
     def alignment(self) -> Alignment | None:
-        """What `edge-rig calibrate` stored."""
+        """What `edge-rig calibrate` stored. Reading it changes no file, so a dry run may."""
         if not self.database.exists():
             return None
-        with contextlib.closing(self.connect()) as db:
-            return key_value.ALIGNMENT.get(db)
+        with contextlib.closing(connect_read_only(self.database)) as db:
+            return key_value.ALIGNMENT.get(db) if schema_version(db) else None
 
 
 def with_stored_alignment(config: Config) -> Config:

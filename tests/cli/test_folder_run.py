@@ -1,11 +1,24 @@
+import contextlib
 import json
 import shutil
-from datetime import date
+import sqlite3
+from datetime import date, datetime, time
+from pathlib import Path
 
 import cv2
+import numpy as np
 import pytest
 
+from edge.config.loading import load_config, recording_scene
+from edge.config.rig import DEFAULT_RIG, Config
+from edge.config.scene import Scene
+from edge.core.observation import Observation
+from edge.recordings.archive.frames import describe
+from edge.recordings.archive.measured_looks import VERSION, MeasuredLook, MeasuredLooks, write_looks
+from edge.simulator.camera import Optics
 from edge.simulator.recording import write_recording
+from edge.store import key_value
+from edge.store.state_folder import StateFolder
 from edge.stress.models.bundle_files import DEMO_BUNDLE
 from tests.commands import payloads, run
 
@@ -118,6 +131,69 @@ def test_a_truncated_file_costs_that_frame_only(trial, tmp_path):
     lacking = [(s["plant"], s["date"]) for s in payloads(done) if s["canopy_c"] is None]
     assert lacking == [("A01", str(date(2026, 9, 7)))]
     assert frame.name in done.stderr
+
+
+def test_a_day_with_archived_looks_and_no_frames_is_printed(trial, tmp_path):
+    folder = shutil.copytree(trial, tmp_path / "frames")
+    seen = Observation(plant="A01", taken=datetime(2026, 9, 8, 9), canopy_c=21.5)
+    window = time(7), time(10)
+    write_looks(folder, MeasuredLooks(VERSION, "A01", seen.day, window, [MeasuredLook(seen)]))
+    states = payloads(run("edge-capture", "--dry-run", "--json", folder))
+    assert {s["plant"]: s["canopy_c"] for s in states if s["date"] == "2026-09-08"}["A01"] == 21.5
+
+
+@pytest.fixture
+def dark_bench(tmp_path):
+    """With a black photo, only an alignment can place the pots in the thermal frame."""
+    folder, black = tmp_path / "frames", np.zeros((480, 640, 3), np.uint8)
+    write_recording(folder, plants=4, days=1, seed=12, columns=2, truth=False)
+    next(folder.glob("*/*.jpg")).write_bytes(cv2.imencode(".jpg", black)[1])
+    describe(folder, Scene(plants=recording_scene(folder).plants))  # less its own alignment
+    return folder
+
+
+def is_aligned(*arguments):
+    return any(s["canopy_c"] for s in payloads(run("edge-capture", "--json", *arguments)))
+
+
+def test_the_stored_calibration_serves_unless_another_is_given(dark_bench, tmp_path):
+    config, true = rig_file(tmp_path), Optics().alignment
+    state, command = StateFolder(load_config(config)), (dark_bench, "--config", config)
+    assert not is_aligned("--dry-run", *command)
+    assert not state.path.exists()
+    state.save_alignment(true)
+    assert is_aligned(*command)
+
+    wrong = "\nalignment: {x: 0.0, y: 0.0, width: 0.1}"
+    for path in config, dark_bench / "rig.yaml":
+        before = path.read_text()
+        path.write_text(before + wrong)
+        assert not is_aligned("--dry-run", *command)
+        path.write_text(before)
+
+
+def test_a_run_with_no_config_reads_no_calibration(dark_bench):
+    StateFolder(Config(rig=DEFAULT_RIG)).save_alignment(Optics().alignment)
+    assert not is_aligned("--dry-run", dark_bench)
+
+
+@pytest.mark.parametrize("in_use", [False, True])
+def test_a_dry_run_reads_the_calibration_and_changes_no_file(dark_bench, tmp_path, in_use):
+    config = rig_file(tmp_path)
+    state = StateFolder(load_config(config))
+    state.path.mkdir()
+    shutil.copy(Path(__file__).parents[1] / "store/fixtures/format-1.sqlite", state.database)
+
+    def files():  # not read, as closing a file would drop this process's locks on it
+        return {(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in state.path.iterdir()}
+
+    with contextlib.closing(sqlite3.connect(state.database, isolation_level=None)) as db:
+        key_value.ALIGNMENT.put(db, Optics().alignment)
+        if not in_use:
+            db.close()
+        before = files()
+        assert is_aligned("--dry-run", dark_bench, "--config", config)
+        assert files() == before
 
 
 def test_bad_input_exits_with_2_and_a_cause(trial, tmp_path):

@@ -22,7 +22,6 @@ from edge.recordings.archive.prune import prune
 from edge.recordings.scan import scan
 from edge.store import history, key_value
 from edge.store.database import connect
-from edge.store.plant_looks import looks_at
 from edge.stress.models.bundle_files import DEMO_BUNDLE, load_bundle
 from tests.fast_clock import PowerCut
 from tests.rigs import FIRST, PLANTS, Rig, on
@@ -155,17 +154,18 @@ def test_the_archive_keeps_one_look_s_frames_and_replays_to_the_same_verdicts(tm
 
 
 def test_a_plant_whose_best_look_lost_its_frames_keeps_its_vote(tmp_path, monkeypatch):
-    keep = Pipeline.keep
+    store = Pipeline.store
 
-    def with_one_plant_failing(pipeline, view, prepared):
-        (sighting, found), *others = prepared
-        if found.observation.taken.hour == 9:
-            seen = replace(found.observation, canopy_c=None, thermal_problem="it slipped")
-            found = type(found)(seen, found.features)
-        return keep(pipeline, view, [(sighting, found), *others])
+    def with_one_plant_failing(pipeline, looks, window=None):
+        looks = list(looks)
+        for n, found in enumerate(looks):
+            if (found.observation.plant, found.observation.taken.hour) == ("P0", 9):
+                seen = replace(found.observation, canopy_c=None, thermal_problem="it slipped")
+                looks[n] = type(found)(seen, found.features)
+        store(pipeline, looks, window)
 
-    monkeypatch.setattr(Pipeline, "keep", with_one_plant_failing)
-    monkeypatch.setattr("edge.daemon.thinning.looks_at", favouring_late_looks())
+    monkeypatch.setattr(Pipeline, "store", with_one_plant_failing)
+    monkeypatch.setattr(history, "ranked_looks", favouring_late_looks())
     rig = Rig(tmp_path, on(0, 6), models="demo", **FIXED).run_until(on(0, 12))
     assert rig.photos(0)[0].name[6:8] == "09"
     assert_replays(rig, load_bundle(DEMO_BUNDLE))
@@ -176,7 +176,8 @@ def test_a_plant_whose_best_look_lost_its_frames_keeps_its_vote(tmp_path, monkey
 
 def favouring_late_looks():
     """As when each look fails for some plant, so that none is best for all."""
-    return lambda *asked: [(seen, 0) for seen, _ in looks_at(*asked)]
+    ranked = history.ranked_looks
+    return lambda *asked: [(seen, 0) for seen, _ in ranked(*asked)]
 
 
 @pytest.mark.parametrize("cut_at", ["_meta.json", "_rgb.jpg", "removal"])

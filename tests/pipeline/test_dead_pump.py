@@ -16,7 +16,9 @@ TOLD = f"Check the watering: {DRY}."
 
 
 def health_problems(rig):
-    Faults(rig.pipeline, FastClock(rig.config, at(0, 0))).publish_health(None, clock_trusted=True)
+    Faults(rig.config, rig.db, FastClock(rig.config, at(0, 0))).publish_health(
+        None, clock_trusted=True
+    )
     return key_value.HEALTH.get(rig.db).problems
 
 

@@ -1,5 +1,6 @@
 import sqlite3
 from datetime import timedelta
+from unittest import mock
 
 import pytest
 from msgspec.structs import replace
@@ -31,7 +32,7 @@ def new_pipeline():
 
 def feed(pipeline, *seen):
     for one in seen:
-        pipeline.keep(one.plant, [pipeline.prepare(PlantLook(one, PlantFrames()))])
+        pipeline.record(one.plant, [PlantLook(one, PlantFrames())])
     pipeline.judge_all()
     return pipeline
 
@@ -91,6 +92,21 @@ def test_a_frozen_frame_gives_no_evidence(digest, has_cover):
     kept = history.observations_on(pipeline.db, second.day)["A01"]
     assert (kept.has_thermal, kept.has_photo) == (False, has_cover)
     assert "frozen" in kept.problems[0]
+
+
+def test_a_look_is_encoded_once_after_the_check_for_repeats_and_outside_a_transaction():
+    pipeline, encoded = new_pipeline(), []
+    pipeline.bundle = mock.Mock(id="bundle")
+
+    def encode(seen, _):
+        encoded.append((seen.has_thermal, pipeline.db.in_transaction))
+        return b"features"
+
+    pipeline.bundle.encode = encode
+    for morning in MORNINGS[:2]:
+        frozen = replace(morning["A01"], thermal_digest="same")
+        pipeline.record("A01", [PlantLook(frozen, PlantFrames())])
+    assert encoded == [(True, False), (False, False)]
 
 
 def test_a_result_is_not_stored_without_its_messages():

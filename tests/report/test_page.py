@@ -14,7 +14,7 @@ from edge.core.frames import PlantFrames, Thermal
 from edge.report import plant_view
 from edge.report.page import write_report
 from edge.report.thumbnails import thumbnails
-from edge.store import evidence, history
+from edge.store import history, ingested
 from edge.store.database import connect
 from tests.commands import run
 from tests.needs import need
@@ -50,7 +50,7 @@ def page(tmp_path_factory):
     db.execute(
         "UPDATE states SET body = ? WHERE plant = 'D02' AND day = ?", (encode(voted), str(LAST_DAY))
     )
-    evidence.note_skipped(db, "folder", "<b id=injected>.jpg", None, "it is cut short")
+    ingested.set_skipped(db, "folder", "<b id=injected>.jpg", None, "it is cut short")
     put_health(db, LAST_DAY, ["the thermal camera does not answer"])
     (folder / "events.csv").write_text(
         "date,plant,water_ml,weight_g,note\n2026-09-04,D02,250,1400,<b id=injected>\n"

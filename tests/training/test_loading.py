@@ -1,8 +1,11 @@
 import shutil
+from datetime import time, timedelta
 
 import pytest
+from msgspec.structs import replace
 
 from edge.core.errors import InputError
+from edge.recordings.archive.measured_looks import VERSION, MeasuredLook, MeasuredLooks, write_looks
 from edge.simulator.recording import write_recording
 from training.loading import load_dataset
 
@@ -84,6 +87,22 @@ def test_frames_are_observed_again_only_when_one_changes(labelled, cache, capsys
         path.write_bytes(b"damaged")
     assert len(load_dataset([folder], cache).samples) == 15
     assert "Left out 1 of 16" in capsys.readouterr().err
+
+
+def test_a_repeated_frame_is_left_out_as_on_the_rig(labelled, cache, capsys):
+    folder = labelled(*by_plant())
+    shutil.copy(*sorted(folder.glob("*/A01_*.jpg")))
+    dataset = load_dataset([folder], cache)
+    assert [str(sample.day) for sample in dataset.by_plant["A01"]] == ["2026-09-01"]
+    assert "exact repeat" in capsys.readouterr().err
+
+
+def test_a_repeat_of_a_look_that_was_archived_without_frames_is_left_out(labelled, cache):
+    folder = labelled(*by_plant())
+    seen = load_dataset([folder], cache).by_plant["A01"][0].observation
+    earlier = MeasuredLook(replace(seen, taken=seen.taken - timedelta(minutes=30)))
+    write_looks(folder, MeasuredLooks(VERSION, "A01", seen.day, (time(7), time(10)), [earlier]))
+    assert len(load_dataset([folder], cache).by_plant["A01"]) == 1
 
 
 @pytest.mark.parametrize(
