@@ -28,7 +28,7 @@ class ChildCamera:
             self._process = _start(child_end.fileno())
         self.pid = self._process.pid
         try:
-            self._request((settings, state_dir))
+            self.call((settings, state_dir))
         except BaseException:
             self.close()
             raise
@@ -36,10 +36,6 @@ class ChildCamera:
     def read(self) -> Reading[Any]:
         reading: Reading[Any] = self.call("read")
         return reading
-
-    def call(self, method: str) -> Any:
-        """Run one of the driver's methods."""
-        return self._request(method)
 
     def close(self) -> None:
         self._pipe.close()
@@ -50,7 +46,8 @@ class ChildCamera:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(CLOSE_SECONDS)
 
-    def _request(self, request: object) -> Any:
+    def call(self, request: object) -> Any:
+        """Run the driver's method of this name. The first request holds the settings instead."""
         deadline = time.monotonic() + self._timeout
         try:
             self._pipe.send(request)

@@ -39,9 +39,8 @@ class _Client(Client):
         try:
             super().loop_forever(retry_first_connection=False)
         except Exception as error:
-            self.on_exit(error)
-        else:
-            self.on_exit(None)
+            return self.on_exit(error)
+        return self.on_exit(None)
 
 
 class Link:

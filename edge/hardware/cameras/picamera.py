@@ -53,7 +53,6 @@ class PiCameraDriver:
             self._lock_focus()
             pixels, metadata = self._capture()
             if self._light_has_changed(pixels):
-                del pixels
                 self._meter()
                 pixels, metadata = self._capture()
         except TimeoutError:
