@@ -146,7 +146,6 @@ def round_seconds(folder, port, last_day):
     from edge.config.mqtt import Mqtt
     from edge.config.rig import Config
     from edge.config.scene import Plant
-    from edge.core.allocator import tune_allocator
     from edge.daemon.daemon import Daemon
     from edge.daemon.refresh import refresh_report
     from edge.pipeline.pipeline import Pipeline
@@ -157,7 +156,6 @@ def round_seconds(folder, port, last_day):
     from tests.report.stored import stored_bench
 
     logging.disable()
-    tune_allocator()
     design, stored_days = Design(plants=PLANTS), max(last_day - LIVE_DAYS, 1)
     db = stored_bench(PLANTS, stored_days, folder / DATABASE_NAME)
     midnight = datetime.combine(design.start, datetime.min.time())

@@ -19,7 +19,6 @@ from pathlib import Path
 from edge.config.devices import Outage, Simulated, SimulatedCamera
 from edge.config.rig import Archive, Config, Schedule
 from edge.config.scene import Plant
-from edge.core.allocator import tune_allocator
 from edge.daemon.daemon import Daemon
 from edge.daemon.schedule import window
 from edge.hardware.simulated_bench import THIRSTY_EVERY
@@ -195,7 +194,6 @@ def main():
     parser.add_argument("--looks", type=int, default=Schedule().looks)
     options = parser.parse_args()
     logging.disable()
-    tune_allocator()
     with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as held:
         disk = Path(scratch, "disk")
         disk.mkdir()

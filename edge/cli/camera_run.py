@@ -11,7 +11,6 @@ from edge.cli.capture import Options
 from edge.cli.results import NO_BROKER, check_references, finish, open_pipeline
 from edge.config.loading import find_config
 from edge.config.rig import Config
-from edge.core.allocator import tune_allocator
 from edge.core.errors import EdgeError, InputError
 from edge.core.terminal import note, progress
 from edge.daemon.clock import Clock, ClockGuard
@@ -36,7 +35,6 @@ def run_cameras(options: Options) -> None:
     check_devices(config)
     check_references(options, [plant.id for plant in config.plants])
     config = with_stored_alignment(config)
-    tune_allocator()
     one_round = options.once or options.dry_run
     # An exit, so that the devices and the broker are closed. Only the daemon is meant to end so.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1 if one_round else 0))

@@ -5,7 +5,6 @@ import logging
 import sqlite3
 from datetime import date, datetime, time, timedelta
 
-from edge.core.allocator import release_memory
 from edge.core.errors import InputError
 from edge.daemon import watchdog
 from edge.daemon.capture_requests import CaptureRequests
@@ -30,7 +29,6 @@ from edge.pipeline.pipeline import Pipeline
 from edge.report.bench_map import bench_map
 from edge.store import evidence, history, key_value
 from edge.store.state_folder import StateFolder
-from edge.vision.segment import load_segmenter
 
 NAP_S = 30  # the longest sleep: the watchdog is fed, and a change of the clock is seen
 CLOCK_PATIENCE_S = 600  # the network usually sets the clock soon after a boot
@@ -159,8 +157,6 @@ class Daemon:
 
     def _rest_until(self, wake: datetime, morning: Round, devices: Devices) -> None:
         """Or until a look is asked for, or the clock is set."""
-        if self._clock.now() < wake:
-            self._free_memory()
         while self._clock.now() < wake:
             if self._requests.arrived.is_set() or morning.clock_was_set():
                 return
@@ -253,11 +249,6 @@ class Daemon:
         self._announced, self._health_due = True, 0.0
         self._keep_house()
         refresh_report(self._pipeline, self._faults)
-        self._free_memory()
-
-    def _free_memory(self) -> None:
-        load_segmenter(self._config.segmenter).rest()
-        release_memory()
 
     def _keep_house(self) -> None:
         if self._publisher:

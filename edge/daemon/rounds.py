@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from statistics import fmean
 
-from edge.core.allocator import release_memory
 from edge.core.observation import Observation
 from edge.core.payloads import RigEvent
 from edge.daemon.clock import Clock
@@ -86,14 +85,11 @@ class Round:
             if self._new_second(view) >= (until or datetime.max):
                 break
             last = self._devices.shoot(view, self._plants[view])
-            if view == views[-1]:  # on a fixed rig, before the one large picture is analysed
-                self._devices.close_camera()
             late = last.taken > (until or datetime.max)  # the gantry took its time
             if late or self.clock_was_set() or last.taken.date() != self.day:
                 break
             self._failures = Counter({role: self._failures[role] + 1 for role in last.faults})
             kept += self._take(view, last, scheduled=until is not None)
-            release_memory()
             step()
             if not last.faults.keys() - {"air"}:  # a fault takes no time, or a whole timeout
                 seconds.append(self._clock.uptime() - began)

@@ -35,15 +35,7 @@ class SimulatedRig:
     def open(self, role: str) -> "SimulatedDevice":
         settings: Simulated = getattr(self._config, role)
         self._suffer_outages(settings)
-        return SimulatedDevice(
-            lambda: self._suffer_outages(settings), lambda: self._sense(role), self._put_away
-        )
-
-    def _put_away(self) -> None:
-        if self._bench:
-            from edge.simulator.staging import forget_sprites
-
-            forget_sprites()
+        return SimulatedDevice(lambda: self._suffer_outages(settings), lambda: self._sense(role))
 
     def _suffer_outages(self, settings: Simulated) -> None:
         for outage in settings.outages:
@@ -70,10 +62,8 @@ class SimulatedRig:
 class SimulatedDevice:
     """Serves as any sensor, or as a gantry that arrives at once."""
 
-    def __init__(
-        self, check: Callable[[], None], sense: Callable[[], object], close: Callable[[], None]
-    ) -> None:
-        self._check, self._sense, self._close = check, sense, close
+    def __init__(self, check: Callable[[], None], sense: Callable[[], object]) -> None:
+        self._check, self._sense = check, sense
 
     def read(self) -> Reading[Any]:
         self._check()
@@ -89,4 +79,4 @@ class SimulatedDevice:
         self._check()
 
     def close(self) -> None:
-        self._close()
+        pass

@@ -36,6 +36,6 @@ def plan_masks(recordings: Sequence[Recording], out: Path) -> dict[Path, Path]:
 def write_mask(path: Path, seen: ViewAnalysis) -> None:
     if seen.labels is not None and seen.full_size is not None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with one_large_picture:
+        with one_large_picture:  # two at once take a 12 MP replay over 150 MB
             png = cv2.imencode(".png", labels_at(seen.labels, seen.full_size))[1]
         path.write_bytes(png.tobytes())

@@ -59,6 +59,7 @@ def observe_recording(
             learned, done = learned.after(alignment), done + 1
             remember(learned)
             yield shot, result
+            del result  # or its photo would put a bench in one view over 150 MB
 
 
 def map_in_threads(

@@ -68,6 +68,6 @@ def neighbours(bench: Bench, plant: str, gap: tuple[float, float]) -> list[tuple
 
 
 def forget_sprites() -> None:
-    """Free the large ones, for the vision code that runs next in the same process."""
+    """Frees 14 MB, which the demo's replay needs to stay within its limit."""
     floor_sprite.cache_clear()
     leaf_sprite.cache_clear()

@@ -47,12 +47,6 @@ class Network:
             results = [(self._interpreter.get_tensor(out["index"]), out) for out in self._outputs]
         return [_real(values[0], tensor) for values, tensor in results]
 
-    def rest(self) -> None:
-        """Free the interpreter's memory until the next call."""
-        with self._turn:
-            self._shapes = None
-            self._interpreter = None
-
     def _load(self, shapes: list[tuple[int, ...]]) -> None:
         self._shapes = None
         interpreter = self._interpreter = Interpreter(model_content=self._content, num_threads=1)
