@@ -10,7 +10,7 @@ from typing import NamedTuple
 from edge.config.scene import Plant
 from edge.core.errors import InputError
 from edge.recordings.dates import take_time
-from edge.recordings.spreadsheet import NO_VALUE, Row, Sheet, empty_cell, read_dates, read_rows
+from edge.recordings.spreadsheet import NO_VALUE, Row, Sheet, read_rows
 
 _COLUMNS = {
     "date": ("day",),
@@ -61,9 +61,9 @@ class Events:
         if rows:
             _check_columns(rows[0].sheet)
         entries = []
-        for row, when in zip(rows, _dates(rows, skip_bad_rows), strict=True):
+        for row in rows:
             try:
-                entries.append(_entry(row, when or read_dates([row], "date")[0]))
+                entries.append(_entry(row))
             except InputError as error:
                 if not skip_bad_rows:
                     raise
@@ -113,20 +113,8 @@ def _check_columns(sheet: Sheet) -> None:
         )
 
 
-def _dates(rows: list[Row], skip_bad_rows: bool) -> list[tuple[date, time | None] | None]:
-    """Read together, as one row may show whether all put the day or the month first."""
-    try:
-        return read_dates(rows, "date")
-    except InputError:
-        if not skip_bad_rows:
-            raise
-        return [None] * len(rows)
-
-
-def _entry(row: Row, when: tuple[date, time | None] | None) -> _Entry:
-    if when is None:
-        raise row.error(empty_cell("date"))
-    day, clock = when
+def _entry(row: Row) -> _Entry:
+    day, clock = row.read_date("date")
     clock = take_time(row.cells.get("time", ""))[0] or clock
     subject = row.cells.get("plant", "")
     if subject.lower() in _EVERY_PLANT:

@@ -8,7 +8,7 @@ from pathlib import Path
 from edge.core.errors import InputError
 from edge.core.verdict import LEVELS
 from edge.recordings.shots import Shot
-from edge.recordings.spreadsheet import Row, empty_cell, read_dates, read_rows
+from edge.recordings.spreadsheet import Row, empty_cell, read_rows
 
 LABELS_NAME = "labels.csv"
 _KNOWN_ORDERS = (("A", "B", "C", "D"), LEVELS)
@@ -69,14 +69,15 @@ def read_labels(folder: Path) -> Labels:
         raise InputError(f"{path} lacks a column. {_HEADER_HELP}")
     labels: dict[str, Label] = {}
     spellings = {name.casefold(): name for order in _KNOWN_ORDERS for name in order}
-    for row, since in zip(rows, read_dates(rows, "from"), strict=True):
+    for row in rows:
+        since = row.read_date("from")[0] if row.cells.get("from") else None
         subject, name = _required(row, key), _required(row, "label")
         if key == "file":
             subject = subject.replace("\\", "/").removeprefix("./")
         name = spellings.setdefault(name.casefold(), name)
         # A file's plant keeps it on one side of a split, as a group does.
         group = row.cells.get("group") or (row.cells.get("plant") if key == "file" else None)
-        label = Label(name, since[0] if since else None, group or None)
+        label = Label(name, since, group or None)
         if labels.setdefault(subject, label) != label:
             raise row.error(f"{subject!r} already has a different row above; keep one")
     return Labels(folder, {}, labels) if key == "file" else Labels(folder, labels, {})

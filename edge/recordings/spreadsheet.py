@@ -2,17 +2,18 @@
 
 import contextlib
 import csv
+import functools
 import io
 import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date, time
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from edge.core.errors import InputError
-from edge.recordings.dates import ParsedDate, infer_order, take_date
+from edge.recordings.dates import Order, ParsedDate, infer_order, take_date
 from edge.recordings.files import MEGABYTE, open_limited
 
 MAX_FILE_MB = 50
@@ -36,6 +37,12 @@ class Row(NamedTuple):
 
     def error(self, problem: str) -> InputError:
         return line_error(self.sheet.path, self.line, problem)
+
+    def read_date(self, column: str) -> tuple[date, time | None]:
+        try:
+            return self.sheet.read_date(column, self.cells[column])
+        except ValueError as error:
+            raise self.error(str(error)) from None
 
 
 class Block(NamedTuple):
@@ -62,6 +69,19 @@ class Sheet:
     path: Path
     header: Header
     megabytes: int = MAX_FILE_MB
+    _orders: dict[str, Order | None] = field(default_factory=dict, compare=False)
+
+    def read_date(self, column: str, cell: str) -> tuple[date, time | None]:
+        """For 03/09/2026, the rest of the column may show whether the day comes first."""
+        written, clock = _parse_date(cell)
+        if written and not written.day(None) and column not in self._orders:
+            cells = (each for block in self.blocks() for each in set(block.columns[column]))
+            self._orders[column] = infer_order(filter(None, (_parse_date(c)[0] for c in cells)))
+        if day := written and written.day(self._orders.get(column)):
+            return day, clock
+        problem = "can be read more than one way" if written else "is not a date"
+        problem = f"{cell[:40]!r} {problem}; write it year first, as in 2026-09-20"
+        raise ValueError(problem if cell else empty_cell(column))
 
     def blocks(self) -> Iterator[Block]:
         """Reads the file again, and never holds it whole."""
@@ -174,19 +194,10 @@ def empty_cell(column: str) -> str:
     return f"the {column} is empty; fill it in or remove the row"
 
 
-def bad_date(text: str, written: ParsedDate | None) -> str:
-    problem = "can be read more than one way" if written else "is not a date"
-    return f"{text[:40]!r} {problem}; write it year first, as in 2026-09-20"
-
-
-def read_dates(rows: Sequence[Row], column: str) -> list[tuple[date, time | None] | None]:
-    """The column's date for each row, with its time if it has one. None for an empty cell."""
-    found = [take_date(row.cells.get(column, "")[:80], short_years=True) for row in rows]
-    order = infer_order(written for written, _, _ in found if written)
-    dates: list[tuple[date, time | None] | None] = []
-    for row, (written, clock, _) in zip(rows, found, strict=True):
-        day = written.day(order) if written else None
-        if not day and (text := row.cells.get(column)):
-            raise row.error(bad_date(text, written))
-        dates.append((day, clock) if day else None)
-    return dates
+@functools.lru_cache(4096)
+def _parse_date(cell: str) -> tuple[ParsedDate | None, time | None]:
+    if re.fullmatch(r"(19|20)\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d", cell):  # each row may have its own
+        with contextlib.suppress(ValueError):
+            moment = datetime.fromisoformat(cell)
+            return ParsedDate(moment.date(), moment.date(), cell), moment.time()
+    return take_date(cell[:80], short_years=True)[:2]

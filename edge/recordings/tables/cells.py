@@ -1,7 +1,6 @@
 """Turns a table's cells into numbers, moments and names, a column at a time."""
 
 import contextlib
-import functools
 import math
 import re
 import unicodedata
@@ -9,8 +8,8 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
 from typing import TypeVar
 
-from edge.recordings.dates import NOON, Order, ParsedDate, infer_order, take_date, take_time
-from edge.recordings.spreadsheet import NO_VALUE, Block, Sheet, bad_date, empty_cell, line_error
+from edge.recordings.dates import NOON, take_date, take_time
+from edge.recordings.spreadsheet import NO_VALUE, Block, Sheet, empty_cell, line_error
 from edge.recordings.tables.columns import NUMBERS, SIZES
 
 T = TypeVar("T")
@@ -111,20 +110,9 @@ class Cells:
         return elsewhere
 
     def _date(self, cell: str) -> tuple[date, time]:
-        if not cell:
-            raise ValueError(empty_cell("date"))
-        written, clock = _written(cell)
-        day = written and (written.day(None) or written.day(self._order))
-        if not day:
-            raise ValueError(bad_date(cell, written))
+        day, clock = self._sheet.read_date("date", cell)
         # Spreadsheets and pandas put midnight after a bare date.
         return day, clock if clock and clock != time() else NOON
-
-    @functools.cached_property
-    def _order(self) -> Order | None:
-        blocks = self._sheet.blocks()
-        dates = (_written(cell)[0] for block in blocks for cell in set(block.columns["date"]))
-        return infer_order(filter(None, dates))
 
 
 def _mark_in(column: str, cells: Sequence[str]) -> str | None:
@@ -135,15 +123,6 @@ def _mark_in(column: str, cells: Sequence[str]) -> str | None:
         if marks and not (column in SIZES and _AMBIGUOUS.fullmatch(cell)):
             return str(marks[-1])
     return None
-
-
-@functools.lru_cache(4096)
-def _written(cell: str) -> tuple[ParsedDate | None, time | None]:
-    if re.fullmatch(r"(19|20)\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d", cell):  # each row may have its own
-        with contextlib.suppress(ValueError):
-            moment = datetime.fromisoformat(cell)
-            return ParsedDate(moment.date(), moment.date(), cell), moment.time()
-    return take_date(cell[:80], short_years=True)[:2]
 
 
 def read_time(cell: str) -> time | None:
