@@ -122,7 +122,7 @@ def on_a_fixed_rig(
 
 
 def ours(case: Case) -> float | None:
-    return observe(case.capture, PLANT, case.scene).sightings[0].observation.canopy_c
+    return observe(case.capture, PLANT, case.scene).looks[0].observation.canopy_c
 
 
 def plantcv(case: Case) -> float | None:

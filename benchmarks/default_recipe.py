@@ -65,7 +65,7 @@ def second_trial(folder: Path, models: Path) -> None:
     """In this process, to time the models and to hide the wet soil from them."""
     bundle, spent = load_bundle(models), 0.0
     plants, without_soil = defaultdict(list), defaultdict(list)
-    for _, found in observe_recording(scan(folder, Scene()), lambda _, seen: seen.sightings[0]):
+    for _, found in observe_recording(scan(folder, Scene()), lambda _, seen: seen.looks[0]):
         start, seen = time.thread_time(), found.observation
         plants[seen.plant].append((seen, bundle.encode(seen, found.frames)))
         spent += time.thread_time() - start

@@ -35,7 +35,7 @@ def main():
     seen = observe(pair.capture, plants, Scene())
     alone = observe(replace(pair.capture, photo=None), plants, Scene())
     plant = seen.labels == JUDGED
-    carried = Placement.of(seen.alignment, plant.shape, heat.shape).carry(plant, heat.shape)
+    carried = Placement.of(seen.alignment, plant.shape, heat.shape).warp_mask(plant, heat.shape)
 
     save("frames", pair.photo, heat)
     save(
@@ -44,7 +44,7 @@ def main():
         outlined(outlined(pair.photo, seen.labels == OTHER, MAGENTA, 3), plant, thickness=3),
     )
     save("alignment", outlined(heat, plant, CYAN, 2), outlined(heat, carried, CYAN, 2))
-    cores = [one.sightings[0].frames.thermal_mask for one in (seen, alone)]
+    cores = [one.looks[0].frames.thermal_mask for one in (seen, alone)]
     save("canopy", *(outlined(heat, core, CYAN, 2) for core in cores))
 
 

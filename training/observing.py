@@ -67,7 +67,7 @@ def _checked(recording: Recording) -> Iterator[tuple[Shot, list[PlantLook]]]:
             files.append(read_looks(path))
     with contextlib.closing(connect(None)) as db:
         archived = ArchivedLooks(db, Roster(recording.scene), files)
-        for shot, looks in observe_recording(recording, lambda _, seen: seen.sightings):
+        for shot, looks in observe_recording(recording, lambda _, seen: seen.looks):
             archived.take_until(shot.taken)
             yield shot, drop_repeated_frames(db, shot.view, looks)
 

@@ -68,14 +68,14 @@ def _one_round(options: Options, config: Config) -> None:
         open_pipeline(options, config, state.events) as pipeline,
     ):
         guard = ClockGuard(config, clock, pipeline.db)
-        if not options.dry_run and (objection := guard.objection(patient=False)):
-            raise EdgeError(f"no round was taken, as {objection}")
+        if not options.dry_run and (reason := guard.hold_reason(wait_after_boot=False)):
+            raise EdgeError(f"no round was taken, as {reason}")
         faults = Faults(pipeline.config, pipeline.db, clock)
-        storage = None if options.dry_run else DiskSpace(config, pipeline.db, faults)
-        if storage:
-            storage.make_room(clock.now().date())
+        disk = None if options.dry_run else DiskSpace(config, pipeline.db, faults)
+        if disk:
+            disk.make_room(clock.now().date())
         with Devices(config, state.path, clock.now) as devices:
-            now = Round(pipeline, devices, clock, faults, storage)
+            now = Round(pipeline, devices, clock, faults, disk)
             with progress("Capturing", len(now.views)) as step:
                 now.visit(now.views, step=step)
         pipeline.judge_all()

@@ -83,7 +83,7 @@ def _run(options: Options) -> None:
 
 
 def _scene(folder: Path, config: Config, options: Options) -> Scene:
-    """Only a rig that was named lends its calibration: other frames are from other cameras."""
+    """The stored calibration needs --config, as the frames may be from other cameras."""
     scene = recording_scene(folder, config)
     if options.config_file and not scene.alignment:
         return replace(scene, alignment=StateFolder(config).alignment())

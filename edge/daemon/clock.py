@@ -69,7 +69,7 @@ class ClockGuard:
     """Holds rounds back while the date could file frames under the wrong day."""
 
     def __init__(self, config: Config, clock: Clock, db: sqlite3.Connection) -> None:
-        self._vouched = config.schedule.trust_clock
+        self._always_trusted = config.schedule.trust_clock
         self._clock, self._db = clock, db
         self._offset = clock.offset()
 
@@ -81,10 +81,10 @@ class ClockGuard:
             if boot != synced:
                 key_value.SYNCED_BOOT.put(self._db, boot)
             return True
-        return self._vouched or synced == self._clock.boot()
+        return self._always_trusted or synced == self._clock.boot()
 
-    def objection(self, *, patient: bool = True) -> str | None:
-        """Why no round may start. A `patient` caller gives a new rig time to find the network."""
+    def hold_reason(self, *, wait_after_boot: bool = True) -> str | None:
+        """Why no round may start. A new rig may be given time to find the network."""
         trusted, today = self.trusted(), self._clock.now().date()
         last = history.last_judged_day(self._db)
         if last and today < last:
@@ -94,7 +94,7 @@ class ClockGuard:
             return f"the clock jumped by {days} days: if it is now right, restart edge-capture"
         if trusted:
             return None
-        just_booted = patient and self._clock.uptime() < BOOT_GRACE_S
+        just_booted = wait_after_boot and self._clock.uptime() < BOOT_GRACE_S
         if just_booted or key_value.SYNCED_BOOT.get(self._db) is not None:
             return (
                 "the network has not set the clock since the rig started: reconnect it or, if "

@@ -1,4 +1,4 @@
-"""Keeps the schedule for a season: a round each morning, and the truth about those it missed."""
+"""The main loop: takes a round each morning, and reports those that it missed."""
 
 import contextlib
 import logging
@@ -30,8 +30,8 @@ from edge.report.bench_map import bench_map
 from edge.store import evidence, history, key_value
 from edge.store.state_folder import StateFolder
 
-NAP_S = 30  # the longest sleep: the watchdog is fed, and a change of the clock is seen
-CLOCK_PATIENCE_S = 600  # the network usually sets the clock soon after a boot
+SLEEP_S = 30  # the longest sleep: the watchdog is fed, and a change of the clock is seen
+CLOCK_WAIT_S = 600  # the network usually sets the clock soon after a boot
 HEALTH_EVERY_S = 3600
 ON_HOLD = "rounds are on hold until the clock can be trusted"
 
@@ -45,7 +45,7 @@ class Daemon:
         self._state = StateFolder(self._config)
         self._guard = ClockGuard(self._config, clock, self._db)
         self._faults = Faults(self._config, self._db, clock)
-        self._storage = DiskSpace(self._config, self._db, self._faults)
+        self._disk = DiskSpace(self._config, self._db, self._faults)
         self._passes = Passes(self._config, self._db)
         self._publisher: Publisher | None = None
         self._requests = CaptureRequests(self._db, self._config.rig)
@@ -61,7 +61,7 @@ class Daemon:
                     self._state.database, self._config.rig, mqtt, self._on_command
                 )
                 self._publisher = running.enter_context(publisher)
-            running.callback(self._give_up_requests, "the rig stopped before the round was done")
+            running.callback(self._fail_requests, "the rig stopped before the round was done")
             running.callback(watchdog.notify, "STOPPING=1")
             watchdog.notify("READY=1")
             schedule = self._config.schedule
@@ -72,18 +72,18 @@ class Daemon:
             )
             while True:
                 try:
-                    self._turn()
+                    self._step()
                 except (sqlite3.OperationalError, OSError) as error:
                     log.error("Cannot store anything (%s); trying again", error)
-                    self._storage.spend_reserve()
-                    self._give_up_requests(f"the round could not be stored ({error})")
-                    self._clock.wait(NAP_S)
+                    self._disk.free_reserve()
+                    self._fail_requests(f"the round could not be stored ({error})")
+                    self._clock.wait(SLEEP_S)
                 watchdog.still_alive()
 
-    def _turn(self) -> None:
+    def _step(self) -> None:
         if self._held_by_clock():
-            self._give_up_requests(ON_HOLD)
-            self._clock.wait(NAP_S)
+            self._fail_requests(ON_HOLD)
+            self._clock.wait(SLEEP_S)
             return
         if not self._prepared:
             self._prepare()
@@ -103,11 +103,11 @@ class Daemon:
         elif self._requests.arrived.is_set():
             self._prepare()
             with self._devices() as devices:
-                self._asked_look(self._warm_round(devices))
+                self._requested_look(self._start_round(devices))
         elif not self._announced:
             self._publish()
         else:
-            self._nap(opening)
+            self._sleep(opening)
 
     def _scheduled_round(self, day: date) -> None:
         """Takes the passes that are still due, and then judges. Resumes after a restart."""
@@ -115,10 +115,10 @@ class Daemon:
         if not self._announced:
             self._publish()
         with self._devices() as devices:
-            morning = self._warm_round(devices)
+            morning = self._start_round(devices)
             self._take_passes(morning, devices, day)
             if morning.clock_was_set():
-                return  # the next turn sorts out what day it is
+                return  # the next step works out what day it is
         self._end_rounds(day, day)
 
     def _take_passes(self, morning: Round, devices: Devices, day: date) -> None:
@@ -131,63 +131,63 @@ class Daemon:
             due = passes.next_start(day, now)
             if due and retries > 1:
                 retry = None  # the next pass tries them anyway
-            owed = morning.owed(begun[-1]) if begun and retry and now < end else []
-            wake = min(filter(None, (due, retry if owed else None)), default=None)
+            again = morning.incomplete_views(begun[-1]) if begun and retry and now < end else []
+            wake = min(filter(None, (due, retry if again else None)), default=None)
             if wake is None:
                 return
-            self._rest_until(wake, morning, devices)
+            self._wait_until(wake, morning, devices)
             if morning.clock_was_set():
                 return
-            now, asked = self._clock.now(), self._requests.arrived.is_set()
-            # An asked look that would hold up the next pass is that pass, a little early.
-            starts = due and now >= max(start, due - passes.duration if asked else due)
+            now, requested = self._clock.now(), self._requests.arrived.is_set()
+            # A requested look that would hold up the next pass is that pass, a little early.
+            starts = due and now >= max(start, due - passes.duration if requested else due)
             if starts:
                 passes.begin(now)
                 morning.begin_pass()
                 retries = 0
-            if asked:
-                self._asked_look(morning)
+            if requested:
+                self._requested_look(morning)
             elif starts:
                 morning.visit(morning.views, until=end, step=watchdog.still_alive)
             else:
-                morning.visit(owed, until=min(due or end, end), step=watchdog.still_alive)
-            if starts or not asked:
+                morning.visit(again, until=min(due or end, end), step=watchdog.still_alive)
+            if starts or not requested:
                 retry, retries = retry_at(self._clock.now(), end, retries), retries + 1
             self._health_due = 0.0
 
-    def _rest_until(self, wake: datetime, morning: Round, devices: Devices) -> None:
-        """Or until a look is asked for, or the clock is set."""
+    def _wait_until(self, wake: datetime, morning: Round, devices: Devices) -> None:
+        """Or until a look is requested, or the clock is set."""
         while self._clock.now() < wake:
             if self._requests.arrived.is_set() or morning.clock_was_set():
                 return
-            if wake - self._clock.now() < timedelta(seconds=devices.warm_up_seconds + 2 * NAP_S):
+            if (wake - self._clock.now()).total_seconds() < devices.warm_up_seconds + 2 * SLEEP_S:
                 devices.keep_warm()
-            self._nap(wake)
+            self._sleep(wake)
             watchdog.still_alive()
 
-    def _nap(self, until: datetime) -> None:
-        self._keep_house()
+    def _sleep(self, until: datetime) -> None:
+        self._refresh_health()
         seconds = (until - self._clock.now()).total_seconds()
-        self._clock.wait(min(NAP_S, seconds), self._requests.arrived)
+        self._clock.wait(min(SLEEP_S, seconds), self._requests.arrived)
 
     def _end_rounds(self, first: date, last: date) -> None:
         if day := self._passes.open_day():
-            self._storage.complete(day, self._clock.now().date())
+            self._disk.complete(day, self._clock.now().date())
         report_missed_days(self._pipeline, self._faults, first, last)
         self._publish()
 
-    def _warm_round(self, devices: Devices) -> Round:
-        visits = Round(self._pipeline, devices, self._clock, self._faults, self._storage)
+    def _start_round(self, devices: Devices) -> Round:
+        visits = Round(self._pipeline, devices, self._clock, self._faults, self._disk)
         devices.warm_up()
         return visits
 
-    def _asked_look(self, visits: Round) -> None:
+    def _requested_look(self, visits: Round) -> None:
         self._requests.take()
         visits.visit(visits.views, step=watchdog.still_alive)
         if visits.clock_was_set():
             self._requests.answer("the clock was set during the round: ask again", ok=False)
             return
-        self._judge(asked=True)
+        self._judge(requested=True)
         summary = history.summary_on(self._db, visits.day)
         if summary and not visits.problem:
             self._requests.answer(summary.message, ok=True)
@@ -211,31 +211,31 @@ class Daemon:
         ):
             log.warning("Days after %s came from a wrong clock; they are kept in %s", today, kept)
             self._announced = False
-        if (objection := self._guard.objection()) is None:
+        if (reason := self._guard.hold_reason()) is None:
             self._held_since = None
-            doubt = "the network has never set the clock: check it, then set schedule.trust_clock"
-            self._faults.set("clock", None if self._guard.trusted() else doubt, "clock_untrusted")
+            warning = "the network has never set the clock: check it, then set schedule.trust_clock"
+            self._faults.set("clock", None if self._guard.trusted() else warning, "clock_untrusted")
             return False
         if self._held_since is None:
             self._held_since = self._clock.uptime()
-            log.info("Waiting, as %s", objection)
-        elif self._clock.uptime() - self._held_since >= CLOCK_PATIENCE_S:
-            self._faults.set("clock", f"rounds are on hold, as {objection}", "clock_untrusted")
+            log.info("Waiting, as %s", reason)
+        elif self._clock.uptime() - self._held_since >= CLOCK_WAIT_S:
+            self._faults.set("clock", f"rounds are on hold, as {reason}", "clock_untrusted")
             publish_unknown_states(self._db, self._config)
             self._announced = False
-            self._keep_house()
+            self._refresh_health()
         return True
 
     def _prepare(self) -> None:
         today = self._clock.now().date()
-        self._storage.make_room(today)
+        self._disk.make_room(today)
         evidence.prune(self._db, today)
         refresh_bundle(self._pipeline, self._faults)
         self._prepared = True
 
-    def _judge(self, *, asked: bool = False) -> None:
-        """A day's verdict waits for the end of its round, unless someone asks."""
-        waiting = None if asked else self._passes.open_day()
+    def _judge(self, *, requested: bool = False) -> None:
+        """A day's verdict waits for the end of its round, unless a look was requested."""
+        waiting = None if requested else self._passes.open_day()
         for day in self._pipeline.unjudged_days():
             if waiting and day >= waiting:
                 break
@@ -247,10 +247,10 @@ class Daemon:
         self._judge()
         announce_bench(self._db, self._config, bench_map, daemon=True)
         self._announced, self._health_due = True, 0.0
-        self._keep_house()
+        self._refresh_health()
         refresh_report(self._pipeline, self._faults)
 
-    def _keep_house(self) -> None:
+    def _refresh_health(self) -> None:
         if self._publisher:
             self._faults.set("broker", self._publisher.problem)
         if self._faults.changed or self._clock.uptime() >= self._health_due:
@@ -265,7 +265,7 @@ class Daemon:
         day = next_day(self._config.schedule, now, key_value.ROUND_DONE.get(self._db) or date.min)
         return self._passes.next_start(day, now) or self._passes.next_start(day + DAY, now)
 
-    def _give_up_requests(self, why: str) -> None:
+    def _fail_requests(self, why: str) -> None:
         with contextlib.suppress(sqlite3.OperationalError, OSError):  # the disk may still be full
             self._requests.refuse_all(why)
 

@@ -1,4 +1,4 @@
-"""Keeps the rig going as its disk fills: the frames give way before the verdicts do."""
+"""Keeps the rig going as its disk fills: frames are dropped before verdicts are."""
 
 import os
 import shutil
@@ -50,7 +50,7 @@ class DiskSpace:
             if not self._reserve.exists():
                 self._reserve.write_bytes(os.urandom(MEGABYTE) * RESERVE_MB)
 
-    def spend_reserve(self) -> None:
+    def free_reserve(self) -> None:
         """Free enough for the database to go on, and so to say that the disk is full."""
         self._reserve.unlink(missing_ok=True)
 

@@ -1,4 +1,4 @@
-"""What the history says about time that the rig lost, or had wrong."""
+"""Handles days that the rig missed, or dated with a wrong clock."""
 
 import logging
 import sqlite3

@@ -21,7 +21,7 @@ from edge.vision.observe import observe_safely
 from edge.vision.photo import photo_side
 
 CLOCK_STEP_S = 120
-FAILURES_BEFORE_ALERT = 3  # a device that answers after being reopened is not news
+FAILURES_BEFORE_ALERT = 3  # a device that answers after being reopened needs no alert
 TRIES_FOR_SECOND_FRAME = 2  # with working cameras and one good frame, more would not help
 _EVENTS: dict[str, RigEvent] = {
     "camera": "camera_dead",
@@ -37,15 +37,15 @@ class Round:
         devices: Devices,
         clock: Clock,
         faults: Faults,
-        storage: DiskSpace | None,
+        disk: DiskSpace | None,
     ) -> None:
         self._pipeline, self._devices, self._clock = pipeline, devices, clock
-        self._faults, self._storage = faults, storage
+        self._faults, self._disk = faults, disk
         self._config = pipeline.config
         self._plants = self._config.views()
         self._offset = clock.offset()
         self._failures: Counter[str] = Counter()
-        self._half_seen: Counter[str] = Counter()
+        self._partial_looks: Counter[str] = Counter()
         self.day = clock.now().date()
         self.views = visiting_order(self._plants, self._config.rig, self.day)
         self.problem: str | None = None  # why the latest visits gave no usable frame at all
@@ -54,11 +54,11 @@ class Round:
         return abs(self._clock.offset() - self._offset) > CLOCK_STEP_S
 
     def begin_pass(self) -> None:
-        self._half_seen.clear()
+        self._partial_looks.clear()
 
-    def owed(self, since: datetime) -> list[str]:
-        """The views with a plant that still lacks a frame. Read from the store, to outlive us."""
-        settled = {
+    def incomplete_views(self, since: datetime) -> list[str]:
+        """The views with a plant that still lacks a frame. From the store, to outlast a restart."""
+        complete = {
             seen.plant
             for seen in history.looks_on(self._pipeline.db, self.day)
             if seen.taken >= since and ("empty" in seen.flags or not seen.problems)
@@ -66,8 +66,8 @@ class Round:
         return [
             view
             for view in self.views
-            if self._half_seen[view] < TRIES_FOR_SECOND_FRAME
-            and not all(plant.id in settled for plant in self._plants[view])
+            if self._partial_looks[view] < TRIES_FOR_SECOND_FRAME
+            and not all(plant.id in complete for plant in self._plants[view])
         ]
 
     def visit(
@@ -76,13 +76,13 @@ class Round:
         until: datetime | None = None,
         step: Callable[[], None] = lambda: None,
     ) -> None:
-        """With no `until` the look was asked for: no window binds it, and its frames stay."""
+        """With no `until` the look was requested: no window applies, and its frames are kept."""
         last: Exposure | None = None
         kept: list[Observation] = []
         seconds = []
         for view in views:
             began = self._clock.uptime()
-            if self._new_second(view) >= (until or datetime.max):
+            if self._unused_second(view) >= (until or datetime.max):
                 break
             last = self._devices.shoot(view, self._plants[view])
             late = last.taken > (until or datetime.max)  # the gantry took its time
@@ -103,8 +103,8 @@ class Round:
         usable = any(seen.has_photo or seen.has_thermal for seen in kept)
         self.problem = None if usable else next(problems, "no plant was visited")
 
-    def _new_second(self, view: str) -> datetime:
-        """The time, once it is no earlier look's: looks and their files are known by it."""
+    def _unused_second(self, view: str) -> datetime:
+        """Waits for a second with no look in it yet, as the time identifies looks and files."""
         db, plants = self._pipeline.db, self._plants[view]
         looks = (history.plant_looks(db, plant.id, [self.day]) for plant in plants)
         used = {seen.taken for own in looks for seen in own}
@@ -117,18 +117,18 @@ class Round:
         capture = exposure.capture(view, photo_side(plants, config))
         learned = key_value.LEARNED_ALIGNMENT.get(db) or LearnedAlignment()
         seen = observe_safely(capture, plants, config, learned.alignment)
-        kept = self._pipeline.record(view, seen.sightings)
+        kept = self._pipeline.record(view, seen.looks)
         key_value.LEARNED_ALIGNMENT.put(db, learned.after(seen.alignment))
         if not exposure.faults and all(one.has_photo or one.has_thermal for one in kept):
-            self._half_seen[view] += 1
-        if self._storage:
+            self._partial_looks[view] += 1
+        if self._disk:
             look = LookContext(
                 scheduled=scheduled,
                 prior=learned.alignment,
                 photo_problem=capture.photo_problem,
                 thermal_problem=capture.thermal_problem,
             )
-            self._storage.archive(view, exposure, look)
+            self._disk.archive(view, exposure, look)
         return kept
 
     def _report_devices(self, last: Exposure) -> None:

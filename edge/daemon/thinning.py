@@ -35,15 +35,15 @@ def thin(
         return
     shots = {taken: ArchivedShot(folder, view, taken) for taken in merits}
     whole = {taken for taken, shot in shots.items() if shot.is_whole}
-    spare = {taken for taken, shot in shots.items() if remove and shot.is_scheduled}
-    spare -= set(sorted(spare & whole, key=lambda taken: (merits[taken], taken))[-1:])
+    surplus = {taken for taken, shot in shots.items() if remove and shot.is_scheduled}
+    surplus -= set(sorted(surplus & whole, key=lambda taken: (merits[taken], taken))[-1:])
 
     measured = [
         MeasuredLook(seen, history.features(db, seen.plant, day) if seen is own[-1][0] else None)
         for own in stored
         for seen, _ in own
-        if seen.taken in spare or seen.taken not in whole
+        if seen.taken in surplus or seen.taken not in whole
     ]
     write_looks(folder, MeasuredLooks(VERSION, view, day, (schedule.start, schedule.end), measured))
-    for taken in spare:
+    for taken in surplus:
         shots[taken].remove()

@@ -14,7 +14,7 @@ from edge.stress.estimator.reset import after_reset
 from edge.stress.estimator.state import EstimatorState, pack, unpack
 from edge.stress.estimator.verdicts import Findings, findings
 
-Roll = Callable[[Iterable[str]], Mapping[str, Plant]]  # the bench, given the plants seen on a day
+PlantLookup = Callable[[Iterable[str]], Mapping[str, Plant]]  # the bench, given a day's plant ids
 
 
 def verdicts_on(
@@ -24,7 +24,7 @@ def verdicts_on(
     looks: Sequence[Observation],
     votes: Mapping[str, Verdict],
     flagged: Collection[str],
-    roll: Roll,
+    roll: PlantLookup,
 ) -> BenchVerdicts:
     """Call inside a transaction. Each plant's best look comes after its others."""
     usable = _usable(looks, plants)
@@ -39,8 +39,8 @@ def verdicts_on(
     return combine_verdicts(day, plants, best, found, votes, flagged)
 
 
-def _state_before(db: sqlite3.Connection, day: date, roll: Roll) -> EstimatorState:
-    """Days that the stored state lacks, as after an upgrade or a late day, are gone over again."""
+def _state_before(db: sqlite3.Connection, day: date, roll: PlantLookup) -> EstimatorState:
+    """Days that the stored state lacks, as after an upgrade or a late day, are recomputed."""
     stored = estimates.state_before(db, day)
     state = (stored and unpack(stored)) or EstimatorState()
     before = state.day
@@ -62,7 +62,7 @@ def _step(
     state: EstimatorState,
 ) -> Estimate:
     if state.day and (reset := estimates.resets_between(db, state.day, day)):
-        state = after_reset(state, plants, reset, estimates.vouched_for(db, state.day, day))
+        state = after_reset(state, plants, reset, estimates.marked_watered(db, state.day, day))
     return estimate(day, plants, looks, state)
 
 

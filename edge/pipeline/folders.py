@@ -71,7 +71,7 @@ def ingest_recording(
     def looks_in(shot: Shot, seen: ViewAnalysis) -> list[PlantLook]:
         if shot.photo and shot.photo in masks:
             write_mask(masks[shot.photo], seen)
-        return seen.sightings
+        return seen.looks
 
     key = key_value.folder_alignment(folder)
     learned = (key.get(db) if len(due) < len(fingerprints) else None) or LearnedAlignment()

@@ -16,8 +16,8 @@ def reset_plants(db: sqlite3.Connection, config: Config, names: Sequence[str]) -
         day, known = history.last_judged_day(db), history.plants(db)
         if day is None:
             raise InputError("no plant has been judged yet, so there is nothing to reset")
-        if strangers := [name for name in names if name not in known]:
-            raise InputError(f"there is no plant {strangers[0][:70]!r}: edge-rig status lists them")
+        if unknown := [name for name in names if name not in known]:
+            raise InputError(f"there is no plant {unknown[0][:70]!r}: edge-rig status lists them")
         states = [reset_state(name, day) for name in names]
         for name in names:
             verdicts.add_reset(db, name, day)

@@ -32,10 +32,10 @@ def log_watering(
         day = history.last_judged_day(db)
         rows = [CommandedWatering(name, now, day) for name in watered]
         waterings.add(db, rows)
-        unlisted = _unlist(db, config, day, set(watered), now) if day else 0
+        cleared = _clear_needs_water(db, config, day, set(watered), now) if day else 0
         answer = f"Logged the watering of {some(watered)}."
-        if unlisted:
-            answer += f" Taken off the list: {counted(unlisted, 'thirsty plant')}."
+        if cleared:
+            answer += f" Taken off the list: {counted(cleared, 'thirsty plant')}."
         try:  # inside the transaction, which keeps two commands from writing at once
             append_watered(StateFolder(config).archive / WATERED_NAME, rows)
         except OSError as error:
@@ -58,7 +58,7 @@ def _chosen(known: Mapping[str, Plant], names: Sequence[str], groups: Sequence[s
     return sorted(chosen)
 
 
-def _unlist(
+def _clear_needs_water(
     db: sqlite3.Connection, config: Config, day: date, watered: set[str], now: datetime
 ) -> int:
     before = history.states_on(db, day)

@@ -61,7 +61,7 @@ class WateringLog:
         now: datetime,
         period: timedelta,
     ) -> Waterings:
-        """What bears on the verdicts of `now`, when the last ones were of `previous`."""
+        """The waterings that affect the verdicts at `now`. The last were at `previous`."""
         day = now.date()
         first = (min(previous or now, now - period) - routine_gap(period)).date()
         logged, commanded, answers = defaultdict(list), defaultdict(list), {}
@@ -78,8 +78,8 @@ class WateringLog:
             return sorted(rows + commanded.get(plant.id, []))
 
         groups = {plant.group for plant in plants.values()} if logged else set()
-        strangers = sorted(logged.keys() - plants.keys() - groups - {""})
-        mistake = self._mistake(strangers)
+        unknown = sorted(logged.keys() - plants.keys() - groups - {""})
+        mistake = self._mistake(unknown)
         if logged or commanded:
             return Waterings(now, recent, answers, mistake)
         return Waterings(now, answers=answers, mistake=mistake)
@@ -95,15 +95,15 @@ class WateringLog:
     def _commanded(self, db: sqlite3.Connection, first: date, day: date) -> set[CommandedWatering]:
         return {
             one
-            for one in (*waterings.bearing_on(db, first, day), *self._archived)
+            for one in (*waterings.relevant_to(db, first, day), *self._archived)
             if one.answers == day
             or (first <= one.at.date() <= day and (one.answers or date.min) < day)
         }
 
-    def _mistake(self, strangers: list[str]) -> str | None:
+    def _mistake(self, unknown: list[str]) -> str | None:
         mistakes = list(self._mistakes)
-        if strangers:
-            names = some([repr(name[:40]) for name in strangers], 3)
+        if unknown:
+            names = some([repr(name[:40]) for name in unknown], 3)
             mistakes.append(f"events.csv names {names}, but there is no such plant or group")
         if not mistakes:
             return None

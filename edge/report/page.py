@@ -96,7 +96,7 @@ def _contents(db: sqlite3.Connection, events_file: Path | None) -> dict[str, Any
 
 
 def _faults(db: sqlite3.Connection, day: date | None, health: Health | None) -> list[str]:
-    """Each once, though the health, the summary and an alert may all tell of it."""
+    """Each once, though the health, the summary and an alert may all report it."""
     summary = history.summary_on(db, day) if day else None
     faults = [*(health.problems if health else ()), *(summary.problems if summary else ())]
     for alert in history.alerts_between(db, day, day) if day else ():
@@ -117,13 +117,13 @@ def _urgency(state: State) -> tuple[int, float, str]:
 
 
 def _events(path: Path | None, plants: dict[str, Plant]) -> tuple[Events, list[str]]:
-    """A slip in the grower's log must not cost them the day's report."""
+    """A mistake in the grower's log must not cost them the day's report."""
     try:
         events = Events(path)
     except InputError as error:
         return Events(None), [f"Events are left out: {error}"]
-    if strangers := events.strangers(plants):
-        return events, [f"The events name plants that are not here: {some(strangers)}"]
+    if unknown := events.strangers(plants):
+        return events, [f"The events name plants that are not here: {some(unknown)}"]
     return events, []
 
 

@@ -80,7 +80,7 @@ class PlantViews:
         charted = {day: event for day, event in logged.items() if days.first <= day <= days.last}
         photo, crop = self._thumbnails(state)[0], self._thermal(state)
         shown = (
-            _spread([day for day in states if day.measured]) if in_full and len(states) > 1 else []
+            _sampled([day for day in states if day.measured]) if in_full and len(states) > 1 else []
         )
         strip = [(day, self.small_picture(day)) for day in shown]
         looks = history.plant_looks(self._db, plant.id, (day.date for day in states))
@@ -160,7 +160,7 @@ def _series(states: Sequence[State], field: str) -> Series:
 
 
 def _warmth(days: Days, states: Sequence[State], looks: Sequence[Observation]) -> Chart | None:
-    """Against the best yardstick there is, as weather moves a temperature more than thirst."""
+    """Against the best baseline there is, as weather moves a temperature more than thirst."""
     level = {days.first: 0.0, days.last: 0.0}
     for field, title, zero, at_least in (
         ("above_reference_c", "Warmer than the references, °C", "references", (-1, 3)),
@@ -179,7 +179,7 @@ def _weight(days: Days, events: dict[date, Event]) -> Chart | None:
     return charts.line_chart("Pot weight, g", days, weights, {}, "")
 
 
-def _spread(states: list[State]) -> list[State]:
+def _sampled(states: list[State]) -> list[State]:
     """The last week in full, and the time before it evenly."""
     if len(states) <= STRIP_PICTURES:
         return states

@@ -10,7 +10,7 @@ from edge.core.errors import EdgeError, InputError
 from edge.hardware.child import ChildCamera
 from edge.hardware.device import DeviceError
 from edge.hardware.devices import NAMES
-from edge.setup.snapshot import look, own_devices
+from edge.setup.snapshot import exclusive_devices, look
 from edge.store.state_folder import StateFolder
 from edge.vision.calibrate import CALIBRATION_SIDE, Calibration, calibrate
 
@@ -22,11 +22,11 @@ def calibrate_alignment(config: Config, stations: Sequence[Plant]) -> Calibratio
     if not (config.camera and config.thermal):
         raise InputError("alignment needs both `camera` and `thermal` in the config")
     captures = []
-    with own_devices(config) as devices:
+    with exclusive_devices(config) as devices:
         for n in range(max(PAIRS, len(stations))):
             station = stations[n % len(stations)] if stations else None
             pair = look(config, devices, station, CALIBRATION_SIDE)
-            pair.insist_on(pair.capture.photo and pair.capture.thermal)
+            pair.raise_unless(pair.capture.photo and pair.capture.thermal)
             captures.append(pair.capture)
         try:
             found = calibrate(captures, config.segmenter)

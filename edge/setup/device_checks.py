@@ -9,7 +9,7 @@ from edge.core.errors import EdgeError
 from edge.hardware.device import DeviceError
 from edge.hardware.devices import NAMES, Devices
 from edge.setup.findings import Finding
-from edge.setup.snapshot import UNNAMED, Look, look, own_devices
+from edge.setup.snapshot import UNNAMED, Look, exclusive_devices, look
 from edge.store.state_folder import with_stored_alignment
 
 
@@ -17,7 +17,7 @@ def check_hardware(config: Config, move_to: Plant | None) -> Iterator[Finding]:
     if not (config.camera or config.thermal):
         return
     try:
-        with own_devices(config) as devices:
+        with exclusive_devices(config) as devices:
             if config.gantry and not move_to:
                 yield _check_gantry(devices)
             seen = look(with_stored_alignment(config), devices, move_to)
@@ -77,7 +77,7 @@ def _check_view(config: Config, seen: Look) -> Iterator[Finding]:
         cure = "put a wet and a dry surface in its view, and name them under `surfaces`"
         yield Finding("view", "fault", "the thermal camera gives counts, not degrees", cure)
     elif seen.plants != [UNNAMED]:
-        observations = [sighting.observation for sighting in seen.seen.sightings]
+        observations = [one.observation for one in seen.seen.looks]
         if troubled := [one for one in observations if one.problems]:
             first = f"{troubled[0].plant}: {troubled[0].problems[0]}"
             text = f"{len(troubled)} of {len(observations)} plants are not fully measured ({first})"

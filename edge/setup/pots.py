@@ -13,7 +13,7 @@ from edge.core.errors import EdgeError
 from edge.core.frames import Pixels
 from edge.recordings.formats.photos import decode_photo, read_photo
 from edge.setup.preview import with_regions
-from edge.setup.snapshot import own_devices
+from edge.setup.snapshot import exclusive_devices
 
 PHOTO_SIDE = 1600
 
@@ -21,7 +21,7 @@ PHOTO_SIDE = 1600
 def bench_photo(picture: Path | None, config: Config) -> Pixels:
     if picture:
         return read_photo(picture, PHOTO_SIDE).pixels
-    with own_devices(config) as devices:
+    with exclusive_devices(config) as devices:
         shot = devices.look(())
     if shot.jpeg is None:
         raise EdgeError(f"{shot.faults['camera']}: {shot.cures['camera']}")

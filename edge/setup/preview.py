@@ -64,7 +64,7 @@ def _thermal(look: Look, surfaces: Surfaces) -> Pixels | None:
     panel = with_regions(false_colour(thermal.values), look.plants if alone else ())
     labels, alignment, shape = look.seen.labels, look.seen.alignment, thermal.values.shape
     if labels is not None and alignment:
-        leaves = Placement.of(alignment, labels.shape, shape).carry(labels == JUDGED, shape)
+        leaves = Placement.of(alignment, labels.shape, shape).warp_mask(labels == JUDGED, shape)
         panel = outlined(panel, leaves, CYAN)
     for name, region in (("wet", surfaces.wet), ("dry", surfaces.dry)):
         if region:

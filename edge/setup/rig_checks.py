@@ -95,4 +95,4 @@ def check_clock(config: Config) -> Finding:
 
 
 def _fault(check: str, error: EdgeError) -> Finding:
-    return Finding(check, "fault", str(error))  # these messages hold their own cure
+    return Finding(check, "fault", str(error))  # these messages already say what to do

@@ -30,13 +30,13 @@ class Look:
         faults, cures = self.exposure.faults, self.exposure.cures
         return [f"{fault}: {cures[role]}" for role, fault in faults.items()]
 
-    def insist_on(self, succeeded: object) -> None:
+    def raise_unless(self, succeeded: object) -> None:
         if not succeeded:
             raise EdgeError("; ".join(self.fault_lines()) or self.capture.photo_problem)
 
 
 @contextlib.contextmanager
-def own_devices(config: Config) -> Iterator[Devices]:
+def exclusive_devices(config: Config) -> Iterator[Devices]:
     """The devices, unless the daemon has them."""
     check_cameras(config)
     state = StateFolder(config)

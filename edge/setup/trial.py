@@ -16,7 +16,7 @@ LEAST_WATER = 40  # per cent of normal, as in the banana paper
 
 # The rules of edge-train fit, which a trial must be large enough for.
 TEST_SHARE = 0.3
-ALPHA = 0.025  # the most often that a trial with no effect may pass for one with
+ALPHA = 0.025  # the false-positive rate: how often a trial with no effect may pass
 FEWEST_PER_CLASS = 3  # one plant each to train, to validate and to test
 
 RECOGNISED = 0.75  # the assumed share of plants whose treatment shows; the rest are guessed at
@@ -48,12 +48,12 @@ def water_percent(treatments: int) -> dict[str, int]:
 
 
 def fewest_per_treatment(treatments: int) -> int:
-    """With fewer, luck would too often put every test plant in order: no model could pass."""
+    """With fewer, chance would too often put every test plant in order: no model could pass."""
 
-    def luck(tested: int) -> float:
+    def p_value(tested: int) -> float:
         return float(math.factorial(tested) ** treatments / math.factorial(tested * treatments))
 
-    return next(size for size in count(FEWEST_PER_CLASS) if luck(_tested(size)) <= ALPHA)
+    return next(size for size in count(FEWEST_PER_CLASS) if p_value(_tested(size)) <= ALPHA)
 
 
 def _tested(per_treatment: int) -> int:
@@ -85,10 +85,10 @@ def assign(plants: Sequence[Plant], treatments: int, seed: int) -> dict[str, str
     # The groups' odd pots form blocks together, which keeps the treatments' counts within one.
     pots = [pot for name, ids in groups.items() for pot in ids[: whole[name]]]
     pots += [pot for name, ids in groups.items() for pot in ids[whole[name] :]]
-    dice = random.Random(seed)
+    generator = random.Random(seed)
     labels: dict[str, str] = {}
     for start in range(0, len(pots), treatments):
-        block = dice.sample(LABELS[:treatments], treatments)
+        block = generator.sample(LABELS[:treatments], treatments)
         labels.update(zip(pots[start : start + treatments], block, strict=False))
     return {plant.id: labels[plant.id] for plant in plants}
 

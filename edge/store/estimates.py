@@ -3,7 +3,7 @@
 import sqlite3
 from datetime import date, timedelta
 
-VOUCH_DAYS = 3  # a watering this long before a reset still vouches for it
+WATERED_DAYS = 3  # a watering this long before a reset still counts for it
 
 
 def state_before(db: sqlite3.Connection, day: date) -> bytes | None:
@@ -35,8 +35,8 @@ def resets_between(db: sqlite3.Connection, first: date, before: date) -> set[str
     return {plant for (plant,) in db.execute(query, (str(first), str(before)))}
 
 
-def vouched_for(db: sqlite3.Connection, first: date, before: date) -> set[str]:
-    """Plants that the grower marked as watered around then. A log of rations is no such word."""
+def marked_watered(db: sqlite3.Connection, first: date, before: date) -> set[str]:
+    """Plants that the grower marked as watered around then. Rows of events.csv do not count."""
     query = "SELECT plant FROM waterings WHERE day >= ? AND day < ?"
-    since = first - timedelta(VOUCH_DAYS)
+    since = first - timedelta(WATERED_DAYS)
     return {plant for (plant,) in db.execute(query, (str(since), str(before)))}

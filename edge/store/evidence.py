@@ -23,11 +23,11 @@ class Evidence:
 
 
 def keep(db: sqlite3.Connection, evidence: Evidence, merit: int) -> None:
-    """Store a look. Its features and pictures stand for the day unless a better look has."""
+    """Store a look. Its features and pictures become the day's, unless a better look's are."""
     seen = evidence.observation
     key = str(seen.day), seen.plant
     keep_looks(db, [(seen, merit)])
-    # A table's row may be the better look, but it brings no frames to stand for the day.
+    # A table's row may be the better look, but it brings no frames.
     better = """SELECT 1 FROM looks WHERE day = ? AND plant = ? AND (merit, taken) > (?, ?)
         AND (EXISTS (SELECT 1 FROM features WHERE (day, plant) = (looks.day, looks.plant))
           OR EXISTS (SELECT 1 FROM pictures WHERE (day, plant) = (looks.day, looks.plant)))"""

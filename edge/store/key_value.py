@@ -1,4 +1,4 @@
-"""Single values that the rig must remember."""
+"""Single values that outlast a restart, in the table `notes`."""
 
 import sqlite3
 from dataclasses import dataclass

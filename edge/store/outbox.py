@@ -27,11 +27,11 @@ class Queued(NamedTuple):
 
 
 def put(db: sqlite3.Connection, messages: Iterable[Message]) -> None:
-    """Queue those that are news. Putting the same messages again changes nothing."""
+    """Queue those that are new or changed. Putting the same messages again changes nothing."""
     for message in messages:
-        if message.once is not None and not _note_id(db, message.once):
+        if message.once is not None and not _is_first(db, message.once):
             continue
-        if message.retain and not _note_retained(db, message):
+        if message.retain and not _update_retained(db, message):
             continue
         if message.newest_only:
             db.execute("DELETE FROM outbox WHERE topic = ?", (message.topic,))
@@ -99,11 +99,11 @@ def _append(db: sqlite3.Connection, message: Message) -> None:
     )
 
 
-def _note_id(db: sqlite3.Connection, once: str) -> bool:
+def _is_first(db: sqlite3.Connection, once: str) -> bool:
     return db.execute("INSERT OR IGNORE INTO outbox_once VALUES (?)", (once,)).rowcount > 0
 
 
-def _note_retained(db: sqlite3.Connection, message: Message) -> bool:
+def _update_retained(db: sqlite3.Connection, message: Message) -> bool:
     day = message.day.isoformat() if message.day else ""
     changed = db.execute(
         """INSERT INTO outbox_retained VALUES (?, ?, ?, ?, ?) ON CONFLICT (topic)

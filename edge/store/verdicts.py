@@ -1,4 +1,4 @@
-"""Stores what was concluded."""
+"""Stores each day's verdicts, alerts and ballots."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from edge.stress.bench import BenchAlertState, DayResult
 from edge.stress.models.vote import Ballot
 
 _ballot = Decoder(Ballot).decode
-_carried = Decoder(BenchAlertState).decode
+_alert_state = Decoder(BenchAlertState).decode
 _state = Decoder(State).decode
 
 
@@ -33,17 +33,17 @@ def alert_state_before(db: sqlite3.Connection, day: date) -> BenchAlertState:
     ).fetchone()
     if row is None:
         return BenchAlertState()
-    carried = _carried(row[1])
+    state = _alert_state(row[1])
     resets = db.execute("SELECT plant FROM resets WHERE day >= ? AND day < ?", (row[0], str(day)))
-    carried.forget([plant for (plant,) in resets])
-    for name, plant in carried.others.items():
+    state.forget([plant for (plant,) in resets])
+    for name, plant in state.others.items():
         if plant.judged and plant.since is None:
-            carried.others[name] = _with_level(db, name, plant, row[0])
-    return carried
+            state.others[name] = _with_level(db, name, plant, row[0])
+    return state
 
 
 def _with_level(db: sqlite3.Connection, name: str, plant: AlertState, day: str) -> AlertState:
-    """Format 1 carried neither the level nor its first day, but its states show both."""
+    """Format 1 stored neither the level nor its first day, but its states show both."""
     rows = db.execute(
         """SELECT body FROM states WHERE plant = :plant AND day <= :day
            AND day > (SELECT coalesce(max(day), '') FROM resets WHERE plant = :plant AND day < :day)
@@ -92,9 +92,9 @@ def save_ballot(db: sqlite3.Connection, plant: str, day: date, bundle: str, ball
     )
 
 
-def save_day(db: sqlite3.Connection, result: DayResult, carried: BenchAlertState) -> None:
+def save_day(db: sqlite3.Connection, result: DayResult, alerts: BenchAlertState) -> None:
     day = str(result.summary.date)
-    db.execute("REPLACE INTO days VALUES (?, ?, ?)", (day, encode(result.summary), encode(carried)))
+    db.execute("REPLACE INTO days VALUES (?, ?, ?)", (day, encode(result.summary), encode(alerts)))
     save_states(db, result.states)
     save_alerts(db, result.alerts)
 

@@ -15,7 +15,7 @@ def add(db: sqlite3.Connection, waterings: Iterable[CommandedWatering]) -> None:
     db.executemany("REPLACE INTO waterings VALUES (?, ?, ?, ?)", rows)
 
 
-def bearing_on(db: sqlite3.Connection, first: date, day: date) -> list[CommandedWatering]:
+def relevant_to(db: sqlite3.Connection, first: date, day: date) -> list[CommandedWatering]:
     """Those from `first` to `day`, and those that answered that day's verdicts."""
     rows = db.execute(
         """SELECT plant, at, answers FROM waterings

@@ -57,7 +57,7 @@ def shows_another_scene(
     """If the frame's crisp edges are not the photo's, as when the plants have left their places."""
     slopes = gradient(cv2.medianBlur(thermal.values, 3)) / _degree(thermal)
     crisp = np.abs(slopes) > CRISP_C
-    crisp &= placement.carry(np.ones(pixels.shape[:2], bool), crisp.shape)
+    crisp &= placement.warp_mask(np.ones(pixels.shape[:2], bool), crisp.shape)
     if np.count_nonzero(crisp) <= FEWEST_CRISP * np.count_nonzero(
         grown(vegetation, 1) & ~vegetation
     ):

@@ -25,7 +25,7 @@ FEWEST_FLOOR_PIXELS = 20
 LEAST_FLOOR = 0.1  # of the box round a plant; less is a gap in the canopy, which may show soil
 FLOOR_REACH = 0.12  # past the leaves, as a share of the plant's place: out beyond its pot
 LENS_BLUR = 1.0  # pixels
-ODD = 5  # standard deviations from the typical leaf
+OUTLIER_SIGMAS = 5  # standard deviations from the typical leaf
 SURFACE_CONTRAST = 10.0  # dry less wet, against a pixel's noise
 SURFACE_CONTRAST_C = 1.0
 
@@ -36,7 +36,7 @@ class Canopy:
 
     core: Mask  # the pixels that hold leaf alone
     mean: float
-    spread: float
+    std: float
     minus_contour: float | None
 
 
@@ -62,11 +62,11 @@ def canopy(values: Floats, leaves: Mask) -> Canopy | None:
     core = np.zeros_like(leaves)
     core[box] = inner & _like_leaf(patch, inner, ~mask)
     kept, band = core[box], mask & ~interior
-    mean, spread = float(patch[kept].mean()), float(patch[kept].std())
+    mean, std = float(patch[kept].mean()), float(patch[kept].std())
     if not band.any():
-        return Canopy(core, mean, spread, None)
+        return Canopy(core, mean, std, None)
     minus_contour = mean - float(patch[band].mean())
-    return Canopy(core, mean + minus_contour * _mixing(solid, kept, band), spread, minus_contour)
+    return Canopy(core, mean + minus_contour * _mixing(solid, kept, band), std, minus_contour)
 
 
 def _mixing(solid: Mask, core: Mask, band: Mask) -> float:
@@ -82,7 +82,7 @@ def _mixing(solid: Mask, core: Mask, band: Mask) -> float:
 def _like_leaf(values: Floats, inner: Mask, outside: Mask) -> Mask:
     """Not the floor, soil or pipe that a slip of the mask let in. A warm leaf stays."""
     typical = approximate_median(values[inner])
-    odd = ODD * 1.48 * approximate_median(np.abs(values[inner] - typical))
+    odd = OUTLIER_SIGMAS * 1.48 * approximate_median(np.abs(values[inner] - typical))
     floor = approximate_median(values[outside]) - typical if outside.any() else 0.0
     warmest, coolest = max(odd, 0.7 * abs(floor)), max(odd, 0.3 * abs(floor))
     return (values >= typical - coolest) & (values <= typical + warmest)

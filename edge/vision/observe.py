@@ -30,7 +30,7 @@ class PlantLook:
 
 @dataclass(frozen=True)
 class ViewAnalysis:
-    sightings: list[PlantLook]  # in the order of the plants
+    looks: list[PlantLook]  # in the order of the plants
     labels: NDArray[np.uint8] | None  # 255 a judged plant, 128 other vegetation, 0 the rest
     alignment: Alignment | None  # None unless the two frames' own edges lined them up
     full_size: tuple[int, int] | None = None  # the upright photo file's width and height
@@ -46,24 +46,24 @@ def observe(
     floor = None
     if len(plants) > 1 and thermal.vegetation is not None:
         floor = measures.clear_of(thermal.vegetation)
-    sightings = []
+    looks = []
     for n, plant in enumerate(plants):
-        sighting = PlantLook(structs.replace(shared, plant=plant.id), PlantFrames())
+        look = PlantLook(structs.replace(shared, plant=plant.id), PlantFrames())
         if photo and not photo.problem:
-            sighting = _with_photo(sighting, photo, photo.claims[n])
+            look = _with_photo(look, photo, photo.masks[n])
         if capture.thermal:
-            sighting = _with_thermal(sighting, capture.thermal, thermal.located[n], scene.surfaces)
+            look = _with_thermal(look, capture.thermal, thermal.located[n], scene.surfaces)
             if floor is not None:
-                sighting = _with_floor(sighting, capture.thermal, thermal.located[n], floor)
-        sightings.append(sighting)
+                look = _with_floor(look, capture.thermal, thermal.located[n], floor)
+        looks.append(look)
     full_size = capture.photo.full_size if capture.photo else None
-    return ViewAnalysis(sightings, photo.labels if photo else None, thermal.alignment, full_size)
+    return ViewAnalysis(looks, photo.labels if photo else None, thermal.alignment, full_size)
 
 
 def observe_safely(
     capture: Capture, plants: Sequence[Plant], scene: Scene, prior: Alignment | None
 ) -> ViewAnalysis:
-    """A freak frame that breaks the vision code costs that capture, not the round or the replay."""
+    """A frame that breaks the vision code costs that capture, not the round or the replay."""
     try:
         return observe(capture, plants, scene, prior)
     except (cv2.error, ArithmeticError, LookupError, ValueError) as error:
@@ -117,59 +117,57 @@ def _shared(
     )
 
 
-def _with_photo(sighting: PlantLook, photo: PhotoPlants, claim: PlantMask | None) -> PlantLook:
-    if claim is None:
-        empty = structs.replace(sighting.observation, photo_problem=EMPTY, flags=("empty",))
-        return replace(sighting, observation=empty)
-    pixels = photo.pixels[claim.window]
+def _with_photo(look: PlantLook, photo: PhotoPlants, plant: PlantMask | None) -> PlantLook:
+    if plant is None:
+        empty = structs.replace(look.observation, photo_problem=EMPTY, flags=("empty",))
+        return replace(look, observation=empty)
+    pixels = photo.pixels[plant.window]
     observation = structs.replace(
-        sighting.observation,
-        flags=("touching",) if claim.touching else (),
-        cover=round(int(np.count_nonzero(claim.mask)) / photo.labels.size, 8),
-        colour=measures.colour(pixels, claim.mask),
+        look.observation,
+        flags=("touching",) if plant.touching else (),
+        cover=round(int(np.count_nonzero(plant.mask)) / photo.labels.size, 8),
+        colour=measures.colour(pixels, plant.mask),
     )
-    return PlantLook(observation, PlantFrames(pixels, claim.mask))
+    return PlantLook(observation, PlantFrames(pixels, plant.mask))
 
 
-def _with_floor(sighting: PlantLook, thermal: Thermal, located: Located, floor: Mask) -> PlantLook:
+def _with_floor(look: PlantLook, thermal: Thermal, located: Located, floor: Mask) -> PlantLook:
     if not (thermal.celsius and located.leaves):
-        return sighting
+        return look
     place = located.leaves.window
     floor_c = measures.floor_around(thermal.values[place], located.leaves.mask, floor[place])
-    return replace(
-        sighting, observation=structs.replace(sighting.observation, floor_c=rounded(floor_c))
-    )
+    return replace(look, observation=structs.replace(look.observation, floor_c=rounded(floor_c)))
 
 
 def _with_thermal(
-    sighting: PlantLook, thermal: Thermal, located: Located, surfaces: Surfaces
+    look: PlantLook, thermal: Thermal, located: Located, surfaces: Surfaces
 ) -> PlantLook:
-    leaves, flags = located.leaves, set[Flag](sighting.observation.flags)
+    leaves, flags = located.leaves, set[Flag](look.observation.flags)
     if located.cut_off:
         flags.add("cut_off")
     if leaves and leaves.touching:
         flags.add("touching")
     observation = structs.replace(
-        sighting.observation,
+        look.observation,
         flags=tuple(sorted(flags)),
         thermal_problem=located.problem,
         alignment_quality=rounded(located.quality),
     )
     if leaves is None:
-        return PlantLook(observation, sighting.frames)
+        return PlantLook(observation, look.frames)
 
     own = replace(thermal, values=thermal.values[leaves.window])
     canopy = measures.canopy(own.values, leaves.mask)
     cwsi = measures.cwsi(thermal, canopy.mean, surfaces) if canopy else None
     if canopy is None or (cwsi is None and not thermal.celsius):
         problem = NO_DEGREES if canopy else TOO_THIN
-        return PlantLook(structs.replace(observation, thermal_problem=problem), sighting.frames)
+        return PlantLook(structs.replace(observation, thermal_problem=problem), look.frames)
     observation = structs.replace(observation, cwsi=rounded(cwsi))
     if thermal.celsius:
         observation = structs.replace(
             observation,
             canopy_c=rounded(canopy.mean),
-            canopy_spread_c=rounded(canopy.spread),
+            canopy_spread_c=rounded(canopy.std),
             minus_contour_c=rounded(canopy.minus_contour),
         )
-    return PlantLook(observation, replace(sighting.frames, thermal=own, thermal_mask=canopy.core))
+    return PlantLook(observation, replace(look.frames, thermal=own, thermal_mask=canopy.core))

@@ -25,7 +25,7 @@ from edge.vision.masks import (
 from edge.vision.neighbours import neighbours_territory, our_side
 
 MARGIN = 0.25  # around a place, for leaves that overhang it
-SIDE = 128  # ownership is settled at this size, then carried to the full mask
+SIDE = 128  # ownership is decided at this size, then scaled up to the full mask
 SMALLEST = 0.0008  # share of the place that counts as a plant
 SPECK = 0.005  # share of the place
 MIDDLE, OFF_CENTRE = 0.22, 0.38  # distances from the centre, against the size of the place
@@ -40,7 +40,7 @@ class PlantMask:
     touching: bool = False
 
 
-def claim(vegetation: Mask, place: Region = WHOLE, bounded: bool = False) -> PlantMask | None:
+def plant_mask(vegetation: Mask, place: Region = WHOLE, bounded: bool = False) -> PlantMask | None:
     """The plant that stands in a place, or None if the place is empty.
 
     A bounded place holds one pot and nothing else. In any other, the plant is about the middle.
@@ -98,8 +98,8 @@ def _main_blob(vegetation: Mask, place: Mask, away: Floats, pull: Floats) -> Mas
     reach = np.where(whole, OFF_CENTRE, MIDDLE)
     blob = labels[vegetation].astype(np.intp)
     possible = np.bincount(blob, away[vegetation] < reach[blob], count) > 0
-    merit = np.bincount(blob, pull[vegetation], count) * possible
-    return np.asarray(vegetation & (labels == merit.argmax()))
+    score = np.bincount(blob, pull[vegetation], count) * possible
+    return np.asarray(vegetation & (labels == score.argmax()))
 
 
 def _with_loose_leaves(own: Mask, vegetation: Mask, bounded: bool) -> Mask:

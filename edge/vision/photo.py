@@ -10,7 +10,7 @@ from edge.config.scene import WHOLE, Grid, Plant, Region, Scene
 from edge.core.frames import Mask, Pixels
 from edge.vision import checks
 from edge.vision.masks import JUDGED, OTHER, Window, as_bytes, window
-from edge.vision.ownership import MARGIN, PlantMask, claim
+from edge.vision.ownership import MARGIN, PlantMask, plant_mask
 from edge.vision.placement import footprint
 from edge.vision.segment import vegetation
 
@@ -24,7 +24,7 @@ NARROW = 0.4  # a thermal frame this narrow in the photo marks the place of a lo
 class PhotoPlants:
     pixels: Pixels
     labels: NDArray[np.uint8]
-    claims: list[PlantMask | None]  # one for each plant; None for an empty place
+    masks: list[PlantMask | None]  # one for each plant; None for an empty place
     problem: str | None  # why the photo gives no evidence
 
 
@@ -44,17 +44,17 @@ def find_plants(pixels: Pixels, plants: Sequence[Plant], scene: Scene) -> PhotoP
     leaves = vegetation_up_close(pixels, places, scene.segmenter)
 
     labels = as_bytes(leaves) * np.uint8(OTHER)
-    claims = []
+    masks = []
     for plant, place in zip(plants, places, strict=True):
-        found = claim(leaves, place, bounded=plant.region is not None)
+        found = plant_mask(leaves, place, bounded=plant.region is not None)
         if found:
             np.copyto(labels[found.window], JUDGED, where=found.mask)
-        claims.append(found)
+        masks.append(found)
 
     problem = checks.photo_problem(pixels)
-    if problem is None and checks.is_blown_out(pixels, labels == JUDGED if any(claims) else None):
+    if problem is None and checks.is_blown_out(pixels, labels == JUDGED if any(masks) else None):
         problem = checks.BLOWN_OUT
-    return PhotoPlants(pixels, labels, claims, problem)
+    return PhotoPlants(pixels, labels, masks, problem)
 
 
 def vegetation_in_tiles(pixels: Pixels, segmenter: str | None) -> Mask:

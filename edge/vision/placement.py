@@ -72,7 +72,7 @@ class Placement:
         down, across = some_pixels(mask)
         return float(within(self((across + 1j * down).astype(np.complex64)), thermal).mean())
 
-    def carry(self, mask: Mask, thermal: Shape) -> Mask:
+    def warp_mask(self, mask: Mask, thermal: Shape) -> Mask:
         """A mask of the photo, as the thermal camera sees it."""
         return self.warp(as_bytes(mask) * np.uint8(255), thermal) > 127
 

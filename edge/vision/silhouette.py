@@ -23,7 +23,7 @@ from edge.vision.masks import (
     rim,
     window,
 )
-from edge.vision.ownership import MARGIN, PlantMask, claim
+from edge.vision.ownership import MARGIN, PlantMask, plant_mask
 from edge.vision.placement import middle
 
 SIDE = 160
@@ -52,13 +52,13 @@ def find_silhouette(values: Floats, place: Region) -> PlantMask | None:
     )[0]
     thresholds = {max(share * strongest, 3 * noise(crop)) for share in THRESHOLDS}
 
-    best, best_merit = None, 0.0
+    best, best_score = None, 0.0
     for standing_out in (-contrast, contrast):
         for threshold in sorted(thresholds):
-            found = claim(_without_lines(standing_out > threshold))
+            found = plant_mask(_without_lines(standing_out > threshold))
             if found and _has_limbs(found.mask):
-                merit = _merit(found.mask, standing_out, threshold, slopes)
-                best, best_merit = (found, merit) if merit > best_merit else (best, best_merit)
+                score = _score(found.mask, standing_out, threshold, slopes)
+                best, best_score = (found, score) if score > best_score else (best, best_score)
     if best is None:
         return None
     leaves = _without_soil(best.mask, small)
@@ -107,7 +107,7 @@ def _has_limbs(mask: Mask) -> bool:
     )
 
 
-def _merit(mask: Mask, contrast: Floats, threshold: float, slopes: Floats) -> float:
+def _score(mask: Mask, contrast: Floats, threshold: float, slopes: Floats) -> float:
     """0 for a stain or a shadow, which fades out. A leaf ends at an edge, all the way round."""
     steady = float(np.mean(contrast[mask] > 1.5 * threshold))
     outline = slopes[grown(~mask, 1) & mask]

@@ -20,7 +20,7 @@ ALIGNED_SIDE = 600  # the fewest photo pixels across the thermal frame that are 
 CUT_OFF = 0.97  # a plant is cut off if the thermal frame holds less of it than this
 LEAST_IN_FRAME = 0.25
 CLOSED_CANOPY = 0.9  # leaves that fill this much of a fixed rig's thermal frame need no outline
-DISSENT = 0.34  # the share of a view's plants that may contradict an unconfirmed alignment
+MAX_AGAINST = 0.34  # the share of a view's plants that may contradict an unconfirmed alignment
 
 MISALIGNED = "the thermal frame does not line up with the photo"
 OUTSIDE = "the plant is outside the thermal frame"
@@ -47,44 +47,45 @@ class ThermalPlants:
 
 def through_photo(photo: PhotoPlants, thermal: Thermal, rig: Alignment | None) -> ThermalPlants:
     """`rig` is where a fixed rig's frames line up. It stands unless this pair contradicts it."""
-    claims = [claim for claim in photo.claims if claim]
-    if not claims:
-        return ThermalPlants([Located()] * len(photo.claims))
-    shape, lone = thermal.values.shape, len(photo.claims) == 1
+    masks = [plant for plant in photo.masks if plant]
+    if not masks:
+        return ThermalPlants([Located()] * len(photo.masks))
+    shape, lone = thermal.values.shape, len(photo.masks) == 1
     edges, shapes = ThermalEdges(thermal.values), (photo.labels.shape, shape)
-    fit = _align_whole(photo, edges, rig, len(claims))
+    fit = _align_whole(photo, edges, rig, len(masks))
     misaligned = Located(problem=MISALIGNED, quality=fit.quality)
-    refused = ThermalPlants([misaligned if claim else Located() for claim in photo.claims])
+    rejected = ThermalPlants([misaligned if plant else Located() for plant in photo.masks])
     if fit.good:
         placement = fit.placement
     elif rig:
         placement = Placement.of(rig, *shapes)
     else:
-        return refused
-    vegetation = placement.carry(photo.labels > 0, shape)
-    settled = fit.good or vegetation.mean() > CLOSED_CANOPY
-    if not settled and shows_another_scene(thermal, photo.pixels, placement, vegetation):
-        return refused
+        return rejected
+    vegetation = placement.warp_mask(photo.labels > 0, shape)
+    confirmed = fit.good or vegetation.mean() > CLOSED_CANOPY
+    if not confirmed and shows_another_scene(thermal, photo.pixels, placement, vegetation):
+        return rejected
 
-    def locate(claim: PlantMask) -> Located:
-        own = Fit(placement.between(corner(claim.window), 0), fit.quality)
-        quality, sure = fit.quality, settled
-        if len(claims) > 1:  # lenses bend and plants differ in height, so each gets a correction
-            closer = Pair(photo.pixels[claim.window], claim.mask, edges).near(own.placement, 1)
+    def locate(plant: PlantMask) -> Located:
+        own = Fit(placement.between(corner(plant.window), 0), fit.quality)
+        quality, trusted = fit.quality, confirmed
+        if len(masks) > 1:  # lenses bend and plants differ in height, so each gets a correction
+            closer = Pair(photo.pixels[plant.window], plant.mask, edges).near(own.placement, 1)
             if closer.quality >= GOOD_ENOUGH:
-                return _carried(claim, closer, shape, lone)
+                return _project(plant, closer, shape, lone)
             quality = closer.quality
-            sure = settled and (claim.touching or quality >= GOOD_ENOUGH / 2)
-        found = _carried(claim, own, shape, lone)
-        if not sure and found.leaves and contradicts(thermal, found.leaves, vegetation):
+            trusted = confirmed and (plant.touching or quality >= GOOD_ENOUGH / 2)
+        found = _project(plant, own, shape, lone)
+        if not trusted and found.leaves and contradicts(thermal, found.leaves, vegetation):
             return Located(problem=MISALIGNED, quality=quality)
         return found
 
-    located = [locate(claim) if claim else Located() for claim in photo.claims]
+    located = [locate(plant) if plant else Located() for plant in photo.masks]
     against = sum(one.problem == MISALIGNED for one in located)
     # Some plants agree with any alignment by chance, so a view stands or falls as a whole.
-    if not settled and against > DISSENT * (against + sum(bool(one.leaves) for one in located)):
-        return refused
+    agreeing = sum(bool(one.leaves) for one in located)
+    if not confirmed and against > MAX_AGAINST * (against + agreeing):
+        return rejected
     return ThermalPlants(located, vegetation, placement.alignment(*shapes) if fit.good else None)
 
 
@@ -126,13 +127,13 @@ def alone(
     return ThermalPlants(located, vegetation)
 
 
-def _carried(claim: PlantMask, fit: Fit, thermal: Shape, whole_frame: bool) -> Located:
-    covered: Region = fit.placement.region(WHOLE, claim.mask.shape, thermal)
+def _project(plant: PlantMask, fit: Fit, thermal: Shape, whole_frame: bool) -> Located:
+    covered: Region = fit.placement.region(WHOLE, plant.mask.shape, thermal)
     crop: Window = window(WHOLE if whole_frame else covered, thermal)
     size = crop[0].stop - crop[0].start, crop[1].stop - crop[1].start
-    mask = fit.placement.between(0, corner(crop)).carry(claim.mask, size)
-    share = fit.placement.share_within(claim.mask, thermal)
+    mask = fit.placement.between(0, corner(crop)).warp_mask(plant.mask, size)
+    share = fit.placement.share_within(plant.mask, thermal)
     if share < LEAST_IN_FRAME and mask.mean() < 0.5:
         return Located(problem=OUTSIDE, cut_off=True, quality=fit.quality)
-    leaves = replace(claim, window=crop, mask=mask)
+    leaves = replace(plant, window=crop, mask=mask)
     return Located(leaves, cut_off=share < CUT_OFF, quality=fit.quality)

@@ -46,7 +46,7 @@ def true_canopy_c(pair):
 
 
 def sight(capture, scene=None, prior=None):
-    return observe(capture, LONE, scene or Scene(), prior).sightings[0]
+    return observe(capture, LONE, scene or Scene(), prior).looks[0]
 
 
 def with_photo(capture, pixels):

@@ -33,7 +33,7 @@ NOISE = np.random.default_rng(0).normal(size=PAIR.thermal.shape)
 def test_a_spoilt_photo_gives_a_reason_and_labels_but_no_evidence(spoil, word):
     capture = with_photo(PAIR.capture, spoil(PAIR.photo))
     seen = observe(capture, LONE, Scene())
-    observation, frames = seen.sightings[0].observation, seen.sightings[0].frames
+    observation, frames = seen.looks[0].observation, seen.looks[0].frames
     assert word in observation.photo_problem
     assert (observation.cover, frames.photo, observation.flags) == (None, None, ())
     assert seen.labels.shape == capture.photo.pixels.shape[:2]

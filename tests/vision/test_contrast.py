@@ -20,7 +20,7 @@ WIDE = Optics(photo_size=(1280, 960))
 
 
 def observations(capture, plants, prior=FIXED):
-    return [one.observation for one in observe(capture, plants, Scene(), prior).sightings]
+    return [one.observation for one in observe(capture, plants, Scene(), prior).looks]
 
 
 def true_leaves_c(pair):
@@ -32,7 +32,7 @@ def test_leaves_as_warm_as_the_floor_are_measured_and_teach_nothing(size):
     rig = camera(Optics(thermal_size=size), watering=dead_pump)
     pairs = [rig.shoot(plant, 9) for plant in rig.bench.ids[:6]]
     seen = [observe(pair.capture, LONE, Scene(alignment=FIXED)) for pair in pairs]
-    found = [one.sightings[0].observation.canopy_c for one in seen]
+    found = [one.looks[0].observation.canopy_c for one in seen]
     assert found == pytest.approx(list(map(true_canopy_c, pairs)), abs=0.3)
     assert None in [one.alignment for one in seen]
 

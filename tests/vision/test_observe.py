@@ -27,7 +27,7 @@ def test_every_measure_matches_the_truth():
     pair = camera(surfaces=True, air_sensor=True).shoot("D01", 10)
     moment, offset = pair.moments[0], pair.moments[0].camera_offset_c
     seen = observe(pair.capture, LONE, Scene(surfaces=SURFACES))
-    found, frames = seen.sightings[0].observation, seen.sightings[0].frames
+    found, frames = seen.looks[0].observation, seen.looks[0].frames
     assert (found.problems, found.flags) == ([], ())
     assert overlap(seen.labels == JUDGED, pair.photo_labels == JUDGED) > 0.9
     assert found.cover == pytest.approx((pair.photo_labels == JUDGED).mean(), rel=0.08)
@@ -65,7 +65,7 @@ def test_hand_held_pairs_line_up(floor_shift_c, size, x, y, width, degrees):
     assert (seen.alignment.x, seen.alignment.y) == pytest.approx((x, y), abs=0.015)
     assert seen.alignment.width == pytest.approx(width, rel=0.04)
     assert seen.alignment.degrees == pytest.approx(degrees, abs=1.5)
-    assert seen.sightings[0].observation.canopy_c == pytest.approx(true_canopy_c(pair), abs=0.2)
+    assert seen.looks[0].observation.canopy_c == pytest.approx(true_canopy_c(pair), abs=0.2)
 
 
 @pytest.mark.parametrize("calibrated", [False, True])
@@ -155,16 +155,14 @@ def test_a_bench_in_one_view():
     pair = rig.shoot_bench(12, columns=4, empty=[plants[5].id])
     both = observe(pair.capture, plants, Scene())
     dark = observe(with_photo(pair.capture, pair.photo * 0), plants, Scene(), both.alignment)
-    assert both.sightings[5].observation.flags == ("empty",)
+    assert both.looks[5].observation.flags == ("empty",)
     for seen in (both, dark):
-        found = [sighting.observation.canopy_c for sighting in seen.sightings]
+        found = [look.observation.canopy_c for look in seen.looks]
         true = [moment.leaf_c + moment.camera_offset_c for moment in pair.moments]
         assert found == pytest.approx([*true[:5], None, *true[6:]], abs=0.6)
 
     unplaced = observe(with_photo(pair.capture, pair.photo * 0), plants, Scene())
-    assert (
-        "place in the thermal frame is unknown" in unplaced.sightings[0].observation.thermal_problem
-    )
+    assert "place in the thermal frame is unknown" in unplaced.looks[0].observation.thermal_problem
 
 
 def test_a_large_photo_of_a_bench_is_lined_up_where_the_cameras_are():

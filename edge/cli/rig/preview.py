@@ -32,19 +32,19 @@ def command(config_file: Path | None, out: Path, move_to: str | None) -> None:
 
     from edge.config.loading import find_config
     from edge.setup.preview import HEIGHT, describe, preview
-    from edge.setup.snapshot import find_plants, look, own_devices
+    from edge.setup.snapshot import exclusive_devices, find_plants, look
     from edge.store.state_folder import with_stored_alignment
 
     if out.suffix.lower() not in (".jpg", ".jpeg", ".png"):
         raise InputError("--out must end in .jpg or .png")
     config = with_stored_alignment(find_config(config_file))
     station = find_plants(config, [move_to])[0] if move_to else None
-    with own_devices(config) as devices:
+    with exclusive_devices(config) as devices:
         now = look(config, devices, station, HEIGHT)
-    now.insist_on(now.capture.photo or now.capture.thermal)
+    now.raise_unless(now.capture.photo or now.capture.thermal)
     out.write_bytes(cv2.imencode(out.suffix, preview(now, config.surfaces))[1].tobytes())
-    for sighting in now.seen.sightings:
-        click.echo(f"{sighting.observation.plant}: {describe(sighting.observation)}")
+    for one in now.seen.looks:
+        click.echo(f"{one.observation.plant}: {describe(one.observation)}")
     for line in now.fault_lines():
         note(f"Warning: {line}")
     click.echo(f"Saved {out}")

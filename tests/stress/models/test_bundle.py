@@ -24,7 +24,7 @@ def sightings(folder, most=None):
     recording = scan(folder, Scene())
     shots = [shot for shot in recording.shots if shot.photo]
     recording = replace(recording, shots=shots[:: 1 + len(shots) // (most or len(shots) + 1)])
-    return [each for _, each in observe_recording(recording, lambda _, seen: seen.sightings[0])]
+    return [each for _, each in observe_recording(recording, lambda _, seen: seen.looks[0])]
 
 
 @pytest.fixture(scope="module")
