@@ -76,9 +76,15 @@ def connect(path: Path | None) -> sqlite3.Connection:
 
 def connect_read_only(path: Path) -> sqlite3.Connection:
     """Creates, changes and migrates nothing. Plain `mode=ro` would leave -wal and -shm files."""
-    # With no write-ahead log, no process has the file open and it holds every commit.
-    option = "readonly_shm" if Path(f"{path.resolve()}-wal").exists() else "immutable"
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&{option}=1", uri=True, timeout=30)
+    path = path.resolve()
+    uri = f"{path.as_uri()}?mode=ro"
+    if not Path(f"{path}-wal").exists():  # no process has it open, and it holds every commit
+        return sqlite3.connect(f"{uri}&immutable=1", uri=True)
+    if Path(f"{path}-shm").exists():
+        return sqlite3.connect(f"{uri}&readonly_shm=1", uri=True, timeout=30)
+    db = sqlite3.connect(f"{uri}&vfs=unix-none", uri=True)
+    db.execute("PRAGMA locking_mode = EXCLUSIVE")  # rebuilds the log's lost index in memory
+    return db
 
 
 def _migrate(db: sqlite3.Connection, path: Path | None) -> None:
