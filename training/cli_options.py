@@ -1,4 +1,4 @@
-"""What edge-train fit and edge-train evaluate both take."""
+"""The options that edge-train's commands share."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 FOLDER = click.Path(path_type=Path, file_okay=False)
 RECIPES = ("default", "banana", "chickpea")
 OWN_CACHE = ".unfinished"  # inside --out, where there is no --cache
+
+
+def seed_option(help: str | None = None) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    seeds = click.IntRange(0, 2**32 - 1)
+    return click.option("--seed", type=seeds, default=0, show_default=True, metavar="N", help=help)
 
 
 def recording_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -32,7 +37,6 @@ def recording_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def given_scene(config_file: Path | None, pattern: str | None, thermal_unit: str | None) -> "Scene":
-
     from edge.config.loading import load_config
     from edge.config.scene import Scene
 

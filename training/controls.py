@@ -56,16 +56,16 @@ def _control(
         return None
     table = _table(list(rows.values()))
     truth = np.array([case.treatment for case in cases])
-    prediction = np.zeros_like(truth)
+    pred = np.zeros_like(truth)
     for fold in map(set, filter(None, divide(cases, [1 / _FOLDS] * _FOLDS, seed))):
         held = np.array([case in fold for case in cases])
         if len(set(truth[~held])) < 2:
             return None
         probe = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-        prediction[held] = probe.fit(table[~held], truth[~held]).predict(table[held])
+        pred[held] = probe.fit(table[~held], truth[~held]).predict(table[held])
     return Control(
         name,
-        share(prediction == truth, [case.unit for case in cases]),
+        share(pred == truth, [case.unit for case in cases]),
         chance=float(np.bincount(truth).max() / len(truth)),
         detail=f"a linear probe on {table.shape[1]} measures of each plant, in {_FOLDS} folds",
     )

@@ -15,7 +15,7 @@ from training import gates
 from training.controls import run_controls
 from training.dataset import Dataset
 from training.evaluation.held_out import evaluate
-from training.evaluation.inference import predict_classes, run_bundle
+from training.evaluation.inference import predict, run_bundle
 from training.evaluation.report import write_evaluation
 from training.evaluation.results import Evaluation
 from training.evaluation.tables import treated
@@ -51,12 +51,10 @@ def fit(
 def _evaluate_with_gates(
     bundle: Bundle, float_bundle: Bundle, dataset: Dataset, split: Split, seed: int
 ) -> Evaluation:
-    ballots, float_ballots = (
-        run_bundle(each, dataset, split.test) for each in (bundle, float_bundle)
-    )
+    ballots, float_ballots = (run_bundle(b, dataset, split.test) for b in (bundle, float_bundle))
     evaluation = evaluate(bundle, dataset, split, ballots)
     final, float_final = (
-        treated(predict_classes(bundle.manifest, cast, evaluation.vote_days))
+        treated(predict(bundle.manifest, cast, evaluation.vote_days))
         for cast in (ballots, float_ballots)
     )
     controls = run_controls(dataset, seed)

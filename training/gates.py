@@ -39,10 +39,8 @@ def pre_treatment_gate(predictions: Predictions, controls: Sequence[Control]) ->
             "the classes differ by their water alone"
         )
         return Gate("pre_treatment", True, detail)
-    models = share(
-        [s.label == prediction for s, prediction in predictions.items()],
-        [s.unit for s in predictions],
-    )
+    hits = [sample.label == pred for sample, pred in predictions.items()]
+    models = share(hits, [sample.unit for sample in predictions])
     before = control.accuracy
     # A control that is no better than chance says no more than the chance gate does.
     passed = models.low > before.high or before.low <= control.chance
@@ -58,12 +56,10 @@ def pre_treatment_gate(predictions: Predictions, controls: Sequence[Control]) ->
     return _gate("pre_treatment", passed, detail, cure)
 
 
-def int8_gate(predictions: Predictions, float_predictions: Predictions) -> Gate:
+def int8_gate(predictions: Predictions, float_preds: Predictions) -> Gate:
     lost: dict[str, int] = defaultdict(int)
-    for sample, prediction in predictions.items():
-        lost[sample.unit] += (float_predictions[sample] == sample.label) - (
-            prediction == sample.label
-        )
+    for sample, pred in predictions.items():
+        lost[sample.unit] += (float_preds[sample] == sample.label) - (pred == sample.label)
     by_unit = np.array(list(lost.values())) / len(predictions)
     loss, margin = by_unit.sum(), Z_95 * by_unit.std() * np.sqrt(len(by_unit))
     detail = (
@@ -89,10 +85,10 @@ def _p_value(predictions: Predictions) -> float:
     """A permutation test. One plant's days, or one group's files of a class, count once."""
     by_unit: dict[tuple[str, int], list[int]] = defaultdict(list)
     by_plant: dict[tuple[str, int, str], list[int]] = defaultdict(list)
-    for sample, prediction in predictions.items():
-        if prediction != UNKNOWN:
-            by_unit[sample.unit, sample.label].append(prediction)
-            by_plant[sample.unit, sample.label, sample.plant].append(prediction)
+    for sample, pred in predictions.items():
+        if pred != UNKNOWN:
+            by_unit[sample.unit, sample.label].append(pred)
+            by_plant[sample.unit, sample.label, sample.plant].append(pred)
     if not by_unit:
         return 1.0
     across = _permutation_test(

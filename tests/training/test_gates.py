@@ -11,10 +11,8 @@ def right(samples):
     return {each: each.label for each in samples}
 
 
-def control(accuracy, plants=120):
-    return [
-        Control(PRE_TREATMENT, share(np.arange(plants) < accuracy * plants, range(plants)), 0.25)
-    ]
+def control(right, plants=120):
+    return [Control(PRE_TREATMENT, share(np.arange(plants) < right * plants, range(plants)), 0.25)]
 
 
 def test_eight_test_plants_can_beat_chance_and_four_cannot():
@@ -25,8 +23,8 @@ def test_eight_test_plants_can_beat_chance_and_four_cannot():
 
 
 def test_one_answer_for_all_or_none_at_all_is_chance():
-    for prediction in (0, UNKNOWN):
-        assert not gates.chance_gate(dict.fromkeys(trial(10), prediction), 4).passed
+    for pred in (0, UNKNOWN):
+        assert not gates.chance_gate(dict.fromkeys(trial(10), pred), 4).passed
 
 
 def test_a_guess_for_each_pot_seldom_passes_however_many_files_show_it():

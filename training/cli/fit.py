@@ -7,7 +7,14 @@ import click
 
 from edge.core.errors import GateError, InputError
 from edge.core.terminal import note
-from training.cli_options import FOLDER, OWN_CACHE, RECIPES, given_scene, recording_options
+from training.cli_options import (
+    FOLDER,
+    OWN_CACHE,
+    RECIPES,
+    given_scene,
+    recording_options,
+    seed_option,
+)
 
 
 @click.command()
@@ -24,13 +31,7 @@ from training.cli_options import FOLDER, OWN_CACHE, RECIPES, given_scene, record
     help="Ours, or one of the two papers'.",
 )
 @click.option("--option", "options", metavar="KEY=VALUE", multiple=True, help="For the recipe.")
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    metavar="N",
-    help="Sets the split and the training.",
-)
+@seed_option("Sets the split and the training.")
 @click.option("--cache", metavar="DIR", type=FOLDER, help="Keep the observed frames for next time.")
 @recording_options
 def command(

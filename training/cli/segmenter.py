@@ -7,6 +7,7 @@ import click
 
 from edge.core.errors import InputError
 from edge.core.terminal import note
+from training.cli_options import seed_option
 from training.extra import load_tensorflow, need_train_extra
 
 _HOLD_OUT_EVERY = 8
@@ -46,7 +47,7 @@ _HOLD_OUT_EVERY = 8
     show_default=True,
     help="How much of the training is on the photos. The rest is on renders.",
 )
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@seed_option()
 def command(
     folder: Path,
     out: Path,

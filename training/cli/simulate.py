@@ -6,6 +6,7 @@ import click
 
 from edge.config.scene import MAX_PLANTS
 from edge.core.terminal import note, progress
+from training.cli_options import seed_option
 
 
 @click.command()
@@ -24,13 +25,7 @@ from edge.core.terminal import note, progress
     show_default=True,
     help="All are watered alike on the first three.",
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    default=0,
-    show_default=True,
-    help="Another seed gives new plants and weather.",
-)
+@seed_option("Another seed gives new plants and weather.")
 @click.option(
     "--confounded",
     is_flag=True,

@@ -51,7 +51,7 @@ def _nearest_class(
         if (value := measure(seen)) is not None and seen.day in means
     }
 
-    def prediction(seen: Observation) -> int | None:
+    def pred(seen: Observation) -> int | None:
         today = offsets.get((seen.plant, seen.day))
         if today is None:
             return None
@@ -61,4 +61,4 @@ def _nearest_class(
             key=lambda label: abs(fmean(day[label] for day in window if label in day)),
         )
 
-    return [prediction(seen) for seen in test]
+    return [pred(seen) for seen in test]

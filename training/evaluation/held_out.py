@@ -10,13 +10,7 @@ from edge.stress.models.manifest import Manifest
 from training.dataset import Dataset, Sample
 from training.evaluation import reliability, tables
 from training.evaluation.baselines import temperature_baselines
-from training.evaluation.inference import (
-    Ballots,
-    Predictions,
-    predict_classes,
-    run_bundle,
-    verdicts,
-)
+from training.evaluation.inference import Ballots, Predictions, predict, run_bundle, verdicts
 from training.evaluation.metrics import UNKNOWN, confusion
 from training.evaluation.results import Evaluation, Table
 from training.split import Split
@@ -54,11 +48,7 @@ def evaluate(
         methods = {f"vote of {name}": predicted for name, predicted in votes.items()} | baselines
         found["by_day"] = tables.by_day(dataset, methods, "Accuracy on each day")
         classes = {
-            label: {
-                sample: prediction
-                for sample, prediction in final.items()
-                if sample.treatment == index
-            }
+            label: {sample: pred for sample, pred in final.items() if sample.treatment == index}
             for index, label in enumerate(labels)
         }
         found["class_by_day"] = tables.by_day(dataset, classes, "Each class on each day")
@@ -85,7 +75,7 @@ def evaluate(
 
 
 def by_vote(manifest: Manifest, ballots: Ballots) -> dict[str, Predictions]:
-    return {tables.days_name(n): predict_classes(manifest, ballots, n) for n in _vote_days(ballots)}
+    return {tables.days_name(n): predict(manifest, ballots, n) for n in _vote_days(ballots)}
 
 
 def _vote_days(samples: Collection[Sample]) -> tuple[int, ...]:
@@ -98,8 +88,8 @@ def _baselines(split: Split) -> dict[str, Predictions]:
     for others, samples in _with_others(split):
         known = [(sample.observation, sample.treatment) for sample in others]
         for name, each in temperature_baselines(known, [s.observation for s in samples]).items():
-            for sample, prediction in zip(samples, each, strict=True):
-                found[name][sample] = UNKNOWN if prediction is None else prediction
+            for sample, pred in zip(samples, each, strict=True):
+                found[name][sample] = UNKNOWN if pred is None else pred
     return {name: each for name, each in found.items() if set(each.values()) != {UNKNOWN}}
 
 

@@ -41,7 +41,7 @@ def verdicts(manifest: Manifest, ballots: Ballots, days: int) -> dict[Sample, Ve
     return {sample: vote(manifest, by_plant[sample.plant], sample.day, days) for sample in ballots}
 
 
-def predict_classes(manifest: Manifest, ballots: Ballots, days: int) -> dict[Sample, int]:
+def predict(manifest: Manifest, ballots: Ballots, days: int) -> dict[Sample, int]:
     """The class that each sample's verdict names, or UNKNOWN."""
     by_plant = _by_plant(ballots)
     won = {s: winning_class(manifest, by_plant[s.plant], s.day, days) for s in ballots}

@@ -46,23 +46,23 @@ def share(hits: ArrayLike, units: Sequence[Hashable]) -> Estimate:
     return Estimate(value, max(0.0, centre - half), min(1.0, centre + half), count, plants)
 
 
-def confusion(truth: ArrayLike, prediction: ArrayLike, classes: int) -> Counts:
+def confusion(truth: ArrayLike, pred: ArrayLike, classes: int) -> Counts:
     """A row for each true class; a column for each prediction, and a last one for UNKNOWN."""
     counts = np.zeros((classes, classes + 1))
-    np.add.at(counts, (np.asarray(truth, dtype=int), np.asarray(prediction, dtype=int)), 1)
+    np.add.at(counts, (np.asarray(truth, dtype=int), np.asarray(pred, dtype=int)), 1)
     return counts
 
 
 def resampled(
     score: Callable[[Counts], float],
     truth: ArrayLike,
-    prediction: ArrayLike,
+    pred: ArrayLike,
     units: Sequence[Hashable],
     classes: int,
 ) -> Estimate:
     """A score of the confusion matrix, with a bootstrap interval that draws whole plants."""
     index = _numbered(units)
-    truths, predictions, plants = np.asarray(truth), np.asarray(prediction), int(index.max()) + 1
+    truths, predictions, plants = np.asarray(truth), np.asarray(pred), int(index.max()) + 1
     each = np.stack(
         [confusion(truths[index == n], predictions[index == n], classes) for n in range(plants)]
     )

@@ -15,7 +15,7 @@ from training.dataset import Dataset, Sample
 from training.evaluation import tables
 from training.evaluation.experiments import ExperimentRunner
 from training.evaluation.held_out import by_vote
-from training.evaluation.inference import predict_classes, run_bundle
+from training.evaluation.inference import predict, run_bundle
 from training.evaluation.results import Row, Table
 from training.recipes.paper_inputs import NOISE
 from training.split import Split, divide
@@ -63,9 +63,7 @@ def folds(runner: ExperimentRunner, count: int, repeats: int) -> Tables:
             tested = runner.run(name, Split(train, validation, test), runner.recipe)
             for vote, predicted in by_vote(*tested).items():
                 # Copies, as each repeat judges the same samples again.
-                pooled[vote] |= {
-                    dataclasses.replace(s): prediction for s, prediction in predicted.items()
-                }
+                pooled[vote] |= {dataclasses.replace(s): pred for s, pred in predicted.items()}
     rows = tables.scores(pooled, len(runner.dataset.classes)).rows
     text = (
         f"The {runner.recipe} recipe in {repeats} x {count} stratified folds "
@@ -93,11 +91,7 @@ def later_days(runner: ExperimentRunner) -> Tables:
     rows = {
         name: tables.accuracies(
             {
-                vote: {
-                    sample: prediction
-                    for sample, prediction in predicted.items()
-                    if sample.day > last
-                }
+                vote: {sample: pred for sample, pred in predicted.items() if sample.day > last}
                 for vote, predicted in by_vote(*tested).items()
             }
         )
@@ -136,14 +130,13 @@ def noise(bundle: Bundle, dataset: Dataset, test: Sequence[Sample]) -> Tables:
 
 
 def sessions(runner: ExperimentRunner) -> Tables:
-    longest = max(
-        (days[-1].day - days[0].day).days + 1 for days in runner.dataset.by_plant.values()
-    )
+    plants = runner.dataset.by_plant.values()
+    longest = max((days[-1].day - days[0].day).days + 1 for days in plants)
     columns = {}
     for count in sorted({min(count, longest) for count in SESSIONS}):
         changes = {"net": "lstm", "sessions": str(count)}
         tested = runner.run("Sessions", runner.split, "chickpea", changes, shared_work=True)
-        columns[str(count)] = predict_classes(*tested, 1)
+        columns[str(count)] = predict(*tested, 1)
     rows = tables.scores(columns, len(runner.dataset.classes)).rows
     wanted = {name: row for name, row in rows.items() if name.startswith(("accuracy", "macro"))}
     text = "The chickpea recipe's CNN-LSTM, trained for each number of sessions, with no vote."

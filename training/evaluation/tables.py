@@ -7,7 +7,7 @@ from itertools import product
 from edge.stress.models.manifest import Manifest
 from training.dataset import Dataset, Sample, days_since_first
 from training.evaluation import metrics
-from training.evaluation.inference import Ballots, Predictions, only, predict_classes
+from training.evaluation.inference import Ballots, Predictions, only, predict
 from training.evaluation.metrics import UNKNOWN, Estimate
 from training.evaluation.results import Row, Table
 
@@ -24,25 +24,25 @@ MACRO_SCORES = {
 Hit = Callable[[int, int], bool]  # of the true class and the prediction
 
 
-def right_class(truth: int, prediction: int) -> bool:
-    return truth == prediction
+def right_class(truth: int, pred: int) -> bool:
+    return truth == pred
 
 
-def right_side(truth: int, prediction: int) -> bool:
+def right_side(truth: int, pred: int) -> bool:
     """The first class against all the others."""
-    return prediction != UNKNOWN and (truth == 0) == (prediction == 0)
+    return pred != UNKNOWN and (truth == 0) == (pred == 0)
 
 
-def is_unknown(_: int, prediction: int) -> bool:
-    return prediction == UNKNOWN
+def is_unknown(_: int, pred: int) -> bool:
+    return pred == UNKNOWN
 
 
 def treated(predicted: Predictions) -> Predictions:
-    return {sample: prediction for sample, prediction in predicted.items() if sample.treated}
+    return {sample: pred for sample, pred in predicted.items() if sample.treated}
 
 
 def accuracy(predicted: Predictions, hit: Hit = right_class) -> Estimate:
-    hits = [hit(sample.label, prediction) for sample, prediction in predicted.items()]
+    hits = [hit(sample.label, pred) for sample, pred in predicted.items()]
     return metrics.share(hits, [sample.unit for sample in predicted])
 
 
@@ -64,7 +64,7 @@ def scores(by_vote: Mapping[str, Predictions], classes: int) -> Table:
         for name, score in MACRO_SCORES.items():
             rows[name][column] = metrics.resampled(score, truth, [*scored.values()], units, classes)
         rows["unknown"][column] = accuracy(scored, is_unknown)
-        if before := {s: prediction for s, prediction in predicted.items() if not s.treated}:
+        if before := {s: pred for s, pred in predicted.items() if not s.treated}:
             rows["unstressed before treatment"][column] = accuracy(before)
     note = (
         "By the length of the vote. Kappa leaves out unknown verdicts; accuracy counts them wrong."
@@ -74,7 +74,7 @@ def scores(by_vote: Mapping[str, Predictions], classes: int) -> Table:
 
 def each_model(manifest: Manifest, ballots: Ballots) -> Row:
     return accuracies(
-        {m.name: predict_classes(*only(manifest, ballots, [m.name]), 1) for m in manifest.models}
+        {m.name: predict(*only(manifest, ballots, [m.name]), 1) for m in manifest.models}
     )
 
 
@@ -88,11 +88,7 @@ def vote_lengths(
     for name, models in _voters(manifest, with_all).items():
         voters = only(manifest, ballots, models)
         columns = {
-            str(days): {
-                s: prediction
-                for s, prediction in predict_classes(*voters, days).items()
-                if age[s] >= days - 1
-            }
+            str(days): {s: pred for s, pred in predict(*voters, days).items() if age[s] >= days - 1}
             for days in lengths
         }
         classes[name], sides[name] = accuracies(columns), accuracies(columns, right_side)
@@ -119,7 +115,7 @@ def by_day(dataset: Dataset, methods: Mapping[str, Predictions], title: str) -> 
     rows = {}
     for name, predicted in methods.items():
         days: dict[int, dict[Sample, int]] = defaultdict(dict)
-        for sample, prediction in predicted.items():
-            days[age[sample] + 1][sample] = prediction
+        for sample, pred in predicted.items():
+            days[age[sample] + 1][sample] = pred
         rows[name] = accuracies({str(day): days[day] for day in sorted(days)})
     return Table(title, "Day 1 is the first day of the recording.", rows)

@@ -42,7 +42,7 @@ def decompose(samples: Sequence[Sample], values: Numbers, classes: int, grows: b
     powers = np.vander(np.linspace(-1, 1, age.max() + 1), degree + 1)
 
     measures = values.shape[1]
-    components = Components(
+    parts = Components(
         trend=np.zeros((len(powers), measures)),
         effect=np.zeros((classes, longest + 1, measures)),
         weather=np.zeros((morning.max() + 1, measures)),
@@ -59,12 +59,12 @@ def decompose(samples: Sequence[Sample], values: Numbers, classes: int, grows: b
             )
             effect = effects[label[rows], days]
             rest = value - powers[age[rows]] @ growth - effect
-            weather, damping = _weather(rest, effect, day, len(components.weather))
+            weather, damping = _weather(rest, effect, day, len(parts.weather))
             moved = weather[day] * (1 - damping * effect)
-        components.trend[:, measure], components.effect[..., measure] = powers @ growth, effects
-        components.weather[:, measure], components.damping[measure] = weather, damping
-        components.residual[plant[rows], age[rows], measure] = rest - moved
-    return components
+        parts.trend[:, measure], parts.effect[..., measure] = powers @ growth, effects
+        parts.weather[:, measure], parts.damping[measure] = weather, damping
+        parts.residual[plant[rows], age[rows], measure] = rest - moved
+    return parts
 
 
 def _curves(

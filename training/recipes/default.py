@@ -88,12 +88,12 @@ def _train_model(
     names = get_args(ThermalMeasure) if thermal else get_args(PhotoMeasure) if days > 1 else ()
     tabular = choose_tabular_features([measures[sample] for sample in samples], names, days)
     rows = np.array([tabular.row(measures[sample]) if tabular else [] for sample in samples])
-    components = decompose(
+    parts = decompose(
         samples, np.column_stack([score, rows]), len(job.dataset.classes), not thermal
     )
     picture_days = min(days, TRIPLET) if thermal else days
     head, typical, accuracy = train_head(
-        f"{name}_head", components, days, picture_days, thermal, job.folder, job.seed
+        f"{name}_head", parts, days, picture_days, thermal, job.folder, job.seed
     )
     model = Model(
         name=name,

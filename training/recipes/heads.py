@@ -46,7 +46,7 @@ def head_inputs(tables: Floats, picture_days: int) -> list[Floats]:
 
 def train_head(
     name: str,
-    components: Components,
+    parts: Components,
     days: int,
     picture_days: int,
     recovers: bool,
@@ -56,7 +56,7 @@ def train_head(
     """The network, samples of its inputs, and its accuracy on new sequences."""
 
     def batch(rows: NDArray[np.int_], random: np.random.Generator) -> Batch:
-        tables, labels = synthesise_sequences(components, len(rows), days, recovers, random)
+        tables, labels = synthesise_sequences(parts, len(rows), days, recovers, random)
         return head_inputs(tables, picture_days), labels
 
     typical, labels = batch(np.arange(2000), np.random.default_rng([seed, SCHEDULE.epochs]))
@@ -64,7 +64,7 @@ def train_head(
     x = keras.layers.Concatenate()([keras.layers.Flatten()(part) for part in inputs])
     x = keras.layers.Dense(64, activation="relu")(x)
     x = keras.layers.Dense(32, activation="relu")(x)
-    shares = keras.layers.Dense(len(components.effect), activation="softmax")(x)
+    shares = keras.layers.Dense(len(parts.effect), activation="softmax")(x)
     head = keras.Model(inputs, shares, name=name)
     steps = SCHEDULE.epochs * SEQUENCES_PER_EPOCH // SCHEDULE.batch_size
     rate = keras.optimizers.schedules.CosineDecay(8e-3, steps)

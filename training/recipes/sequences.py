@@ -20,31 +20,24 @@ SEASON = 0.4  # of a day's weather: the trial's few mornings do not show the nex
 
 
 def synthesise_sequences(
-    components: Components, count: int, days: int, recovers: bool, random: np.random.Generator
+    parts: Components, count: int, days: int, recovers: bool, random: np.random.Generator
 ) -> tuple[Floats, Integers]:
     """Histories as count x days x measures, today last, with the class that holds today."""
-    seen = np.argwhere(~np.isnan(components.residual[..., 0]))
+    seen = np.argwhere(~np.isnan(parts.residual[..., 0]))
     plant, today = seen[random.integers(len(seen), size=count)].T
     age = today[:, None] - np.arange(days)[::-1]
     known = age.clip(0)
 
-    other = np.nan_to_num(
-        components.residual[random.integers(len(components.residual), size=(count, 1)), known]
-    )
-    residual = _blend(
-        components.residual[plant[:, None], known], other, random.random((count, 1, 1))
-    )
-    weathers = components.weather[
-        random.integers(len(components.weather), size=(2, count, days + 1))
-    ]
+    residuals = parts.residual
+    other = np.nan_to_num(residuals[random.integers(len(residuals), size=(count, 1)), known])
+    residual = _blend(residuals[plant[:, None], known], other, random.random((count, 1, 1)))
+    weathers = parts.weather[random.integers(len(parts.weather), size=(2, count, days + 1))]
     drawn = _blend(weathers[0], weathers[1], random.random((count, days + 1, 1)))
     weather = drawn[:, 1:] + SEASON * drawn[:, :1]
-    effect, label = _effects(components, count, days, recovers, random)
+    effect, label = _effects(parts, count, days, recovers, random)
     effect *= ~_faulty(effect.shape, BLIND_MEASURE_CHANCE, random)
 
-    table = (
-        components.trend[known] + effect + weather * (1 - components.damping * effect) + residual
-    )
+    table = parts.trend[known] + effect + weather * (1 - parts.damping * effect) + residual
     table[(age < 0)[..., None] | _missing(table.shape, random)] = np.nan
     return table.astype(np.float32), label
 
@@ -55,16 +48,16 @@ def _blend(first: Numbers, second: Numbers, turn: Numbers) -> Numbers:
 
 
 def _effects(
-    components: Components, count: int, days: int, recovers: bool, random: np.random.Generator
+    parts: Components, count: int, days: int, recovers: bool, random: np.random.Generator
 ) -> tuple[Numbers, Integers]:
-    classes, longest, _ = components.effect.shape
+    classes, longest, _ = parts.effect.shape
     ago = np.arange(days)[::-1]
     label = random.integers(classes, size=count)
     since = random.integers(max(longest, days) + days // 2, size=(count, 1))
     recovering = recovers & (random.random(count) < RECOVERING_SHARE) & (days > 1)
     watered = np.where(recovering[:, None], random.integers(1, days + 1, (count, 1)), 0)
     treated = since + watered - np.maximum(ago, watered)
-    effect = components.effect[label[:, None], treated.clip(0, longest - 1)]
+    effect = parts.effect[label[:, None], treated.clip(0, longest - 1)]
     left = (treated >= 0) * KEPT_AFTER_WATERING ** (watered - ago).clip(0)
     return effect * left[..., None], np.where(recovering, 0, label)
 

@@ -24,17 +24,15 @@ class Ballot(Struct, frozen=True, omit_defaults=True):
 
 def vote(manifest: Manifest, ballots: Mapping[date, Ballot], day: date, window: int) -> Verdict:
     today = ballots.get(day, Ballot())
-    abstentions = list(dict.fromkeys(today.silent.values()))
+    reasons = list(dict.fromkeys(today.silent.values()))
     if not today.shares:
-        return Verdict(
-            stress="unknown", reason="; ".join(abstentions) or "the models saw no picture"
-        )
+        return Verdict(stress="unknown", reason="; ".join(reasons) or "the models saw no picture")
     cast = _cast(ballots, day, window)
     votes = _tally(manifest, manifest.models, cast)
     won = manifest.classes[winner(votes)]
     return Verdict(
         stress=won.stress,
-        reason="; ".join([_describe_votes(manifest, cast), *abstentions]),
+        reason="; ".join([_describe_votes(manifest, cast), *reasons]),
         method="models",
         label=won.label,
         confidence=round(max(votes) / sum(votes), 3),

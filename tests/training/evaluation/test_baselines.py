@@ -22,19 +22,17 @@ TRAIN = [
 
 
 def test_a_plant_is_compared_with_the_same_days_classes():
-    predictions = temperature_baselines(TRAIN, [seen("x", 1, 33.5, 0.1), seen("x", 2, 40.5, 0.9)])
-    assert predictions["canopy"] == [1, 0]
-    assert predictions["minus_contour"] == [0, 1]
+    preds = temperature_baselines(TRAIN, [seen("x", 1, 33.5, 0.1), seen("x", 2, 40.5, 0.9)])
+    assert preds["canopy"] == [1, 0]
+    assert preds["minus_contour"] == [0, 1]
 
 
 def test_three_days_outvote_one_odd_morning():
-    predictions = temperature_baselines(
-        TRAIN, [seen("x", 1, 34), seen("x", 2, 44), seen("x", 3, 31)]
-    )
-    assert predictions["canopy"] == [1, 1, 0]
-    assert predictions["canopy_3_days"] == [1, 1, 1]
+    preds = temperature_baselines(TRAIN, [seen("x", 1, 34), seen("x", 2, 44), seen("x", 3, 31)])
+    assert preds["canopy"] == [1, 1, 0]
+    assert preds["canopy_3_days"] == [1, 1, 1]
 
 
 def test_no_temperature_and_no_trained_day_give_no_guess():
-    predictions = temperature_baselines(TRAIN, [seen("x", 1, None), seen("x", 9, 30)])
-    assert all(each == [None, None] for each in predictions.values())
+    preds = temperature_baselines(TRAIN, [seen("x", 1, None), seen("x", 9, 30)])
+    assert all(each == [None, None] for each in preds.values())

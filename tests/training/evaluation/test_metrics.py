@@ -8,11 +8,9 @@ from training.evaluation import metrics
 def test_scores_agree_with_scikit_learn():
     random = np.random.default_rng(1)
     truth = random.integers(0, 4, 300)
-    prediction = np.clip(
-        truth + random.integers(-1, 2, 300), 0, 2
-    )  # the last class is never predicted
-    counts = metrics.confusion(truth, prediction, 4)
-    each = reference.multilabel_confusion_matrix(truth, prediction)
+    pred = np.clip(truth + random.integers(-1, 2, 300), 0, 2)  # the last class is never predicted
+    counts = metrics.confusion(truth, pred, 4)
+    each = reference.multilabel_confusion_matrix(truth, pred)
     assert [
         metrics.accuracy(counts),
         metrics.macro_sensitivity(counts),
@@ -21,11 +19,11 @@ def test_scores_agree_with_scikit_learn():
         metrics.quadratic_kappa(counts),
     ] == pytest.approx(
         [
-            reference.accuracy_score(truth, prediction),
-            reference.recall_score(truth, prediction, average="macro"),
+            reference.accuracy_score(truth, pred),
+            reference.recall_score(truth, pred, average="macro"),
             np.mean(each[:, 0, 0] / each[:, 0].sum(axis=1)),
-            reference.precision_score(truth, prediction, average="macro", zero_division=0),
-            reference.cohen_kappa_score(truth, prediction, weights="quadratic"),
+            reference.precision_score(truth, pred, average="macro", zero_division=0),
+            reference.cohen_kappa_score(truth, pred, weights="quadratic"),
         ]
     )
 
@@ -60,7 +58,7 @@ def test_the_interval_covers_the_truth_when_plants_differ():
 
 def test_the_bootstrap_draws_whole_plants():
     truth, plants = np.repeat([0, 1] * 4, 50), np.repeat(range(8), 50)
-    prediction = np.where(plants < 2, 1 - truth, truth)
-    estimate = metrics.resampled(metrics.accuracy, truth, prediction, plants, 2)
+    pred = np.where(plants < 2, 1 - truth, truth)
+    estimate = metrics.resampled(metrics.accuracy, truth, pred, plants, 2)
     assert estimate.value == 0.75
     assert estimate.high - estimate.low > 0.4

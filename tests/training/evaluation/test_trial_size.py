@@ -24,10 +24,8 @@ def test_the_advised_size_passes_about_as_often_as_promised(treatments):
     test = held_out(treatments, trial.advised_per_treatment(treatments))
     random = np.random.default_rng(0)
 
-    def prediction(sample):
+    def pred(sample):
         return sample.label if random.random() < trial.RECOGNISED else random.integers(treatments)
 
-    passed = [
-        gates.chance_gate({s: prediction(s) for s in test}, treatments).passed for _ in range(100)
-    ]
+    passed = [gates.chance_gate({s: pred(s) for s in test}, treatments).passed for _ in range(100)]
     assert np.mean(passed) == pytest.approx(trial.WANTED_POWER, abs=0.08)

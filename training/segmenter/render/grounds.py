@@ -48,9 +48,8 @@ def soil(rng: Generator, side: int, real_soils: Sequence[Field]) -> Field:
     shape = side, side
     if real_soils and rng.random() < 0.5:
         real = sample(rng, pick(rng, real_soils), shape, log_uniform(rng, 0.45, 1.4))
-        paint = (real / (real.mean((0, 1)) + 0.01)) ** log_uniform(rng, 0.7, 1.8) * earth_colour(
-            rng
-        )
+        contrast = log_uniform(rng, 0.7, 1.8)
+        paint = (real / (real.mean((0, 1)) + 0.01)) ** contrast * earth_colour(rng)
     else:
         paint = earth_colour(rng) * _clods(rng, shape)[..., None]
         for _ in range(2):
@@ -92,9 +91,8 @@ def concrete(rng: Generator, side: int) -> Field:
     paint = colour(rng, (0, 360), (0, 0.1), (0.3, 0.9)) * (1 + mottle[..., None])
     for _ in range(rng.integers(3)):
         field = noise(rng, shape, log_uniform(rng, 30, 200), 1.5) + noise(rng, shape, 25, 0.5) * 0.3
-        stain = step(field - rng.uniform(0.3, 1.6), log_uniform(rng, 0.2, 2)) * rng.uniform(
-            0.3, 0.9
-        )
+        stain = step(field - rng.uniform(0.3, 1.6), log_uniform(rng, 0.2, 2))
+        stain = stain * rng.uniform(0.3, 0.9)
         paint = mix(paint, colour(rng, (-10, 45), (0.1, 0.55), (0.15, 0.6)), stain)
     return _algae(rng, paint) if rng.random() < 0.55 else paint
 
@@ -116,9 +114,8 @@ def sheet(rng: Generator, side: int, paint: Field) -> Field:
 
 
 def wood(rng: Generator, side: int) -> Field:
-    rings = noise(rng, (side, side), log_uniform(rng, 8, 40), 1, stretch=15) * rng.uniform(
-        0.04, 0.2
-    )
+    rings = noise(rng, (side, side), log_uniform(rng, 8, 40), 1, stretch=15)
+    rings = rings * rng.uniform(0.04, 0.2)
     result: Field = colour(rng, (18, 45), (0.2, 0.65), (0.25, 0.9)) * (1 + rings[..., None])
     return result
 

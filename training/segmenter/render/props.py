@@ -61,10 +61,8 @@ def bin_or_sack(canvas: Canvas) -> None:
     """A big dim thing with flat faces or folds."""
     rng = canvas.rng
     x, y = grid(160, 160)
-    folds = (
-        np.abs(noise(rng, (160, 160), log_uniform(rng, 60, 200), 3, log_uniform(rng, 2, 10))) - 0.8
-    )
-    relief = folds * log_uniform(rng, 0.02, 0.35)
+    folds = noise(rng, (160, 160), log_uniform(rng, 60, 200), 3, log_uniform(rng, 2, 10))
+    relief = (np.abs(folds) - 0.8) * log_uniform(rng, 0.02, 0.35)
     for angle in rng.normal(0, 0.7, rng.integers(9)):
         beyond = x * math.cos(angle) + y * math.sin(angle) + rng.normal(0, 0.5)
         relief += (step(beyond, log_uniform(rng, 0.01, 0.1)) - 0.5) * rng.normal(0, 0.35)
