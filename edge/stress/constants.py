@@ -28,6 +28,9 @@ SUSPECT_MORNINGS = 3  # of doubt in a row, which are a fault however unsure; cho
 WET_ABOVE = 0.4  # that the references' leaves are wet; simulator
 CLEAR_ODDS = 3.0  # how much likelier a thing must be to count as clearly so; choice
 LEAST_VISIBILITY = 0.6  # standard deviations that mild thirst would show by; trials
+STUNTED_ABOVE = 1.3  # the logarithm of growth's odds for thirst, which bars none; simulator
+SLOW_GROWTH_STEP = 0.5  # the most that one day moves it by; simulator
+SLOW_GROWTH_KEPT = 0.97  # the share of it that is left the next day; choice
 
 # What thirst does.
 LEVEL_WARMTH = (0.0, 1.1, 2.1, 3.3)  # times the unit below; simulator
@@ -100,6 +103,7 @@ WET_CWSI = 0.1  # below this a leaf is as cool as the wet surface; simulator
 CWSI_SPAN_C = 10.0  # °C that stand for a CWSI of 1, as raw counts have no degrees; simulator
 WATERED_COOLING = 0.4  # share of the span from wet to dry; between the trials and the simulator
 ANCHOR_SMOOTHING = 0.2  # the newest day's weight in an anchor's usual temperature; choice
+COLD_SNAP_C = 9.0  # °C below the usual morning, more than misting takes off; simulator
 ANCHOR_FALL_C = 2.0  # °C that an anchor may lie below its usual before it is doubted; simulator
 HOTTEST_WATERED_C = 34.0  # °C; above every watered morning in the trials
 PROVEN_COOL_C = 1.0  # °C short of too hot, at which a plant is taken to be watered; simulator

@@ -43,6 +43,10 @@ DULL_MORNING = UnknownCause(
 WET_LEAVES = UnknownCause(
     "its leaves are as cool as the wet surface, so they are wet", "mist only after the round"
 )
+STUNTED = UnknownCause(
+    "it keeps growing more slowly than the references, though its leaves are not clearly warmer",
+    "feel the soil; wet leaves hide thirst, so mist only after the round",
+)
 TOO_NOISY = UnknownCause("the readings scatter too much for thirst to show", _ANOTHER_MORNING)
 NO_WARMTH = UnknownCause(
     "its leaves were warm, and only their temperature can show a recovery",

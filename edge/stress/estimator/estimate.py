@@ -20,6 +20,7 @@ from edge.stress.estimator.references import watch_references
 from edge.stress.estimator.state import EstimatorState
 from edge.stress.estimator.trust import Trust
 from edge.stress.looks import Flags, Index, Values, first_known
+from edge.stress.signals.growth import GROWTH
 from edge.stress.signals.signal import WARMTH, Signal
 
 UNKNOWN = -1
@@ -38,6 +39,7 @@ class Estimate:
     seen: Flags  # by a signal that has a baseline
     visible: Flags  # whether today's signals would have shown thirst
     awaits_warmth: Flags  # warmth found it thirsty, and there is none to go by today
+    stunted: Flags  # its growth keeps pointing to thirst, whatever its warmth says
     mornings: Values  # with evidence, since its history began
     above_references_c: Values
     growth_share: Values  # of the references' growth lately
@@ -73,7 +75,8 @@ def estimate(
     seen = np.any([nobody, *(each.seen for each in evidence.values())], axis=0)
     visibility = {family: each.visibility for family, each in evidence.items()}
     visible = np.linalg.norm([nobody, *visibility.values()], axis=0) >= c.LEAST_VISIBILITY
-    may_clear = visible & ~(trust.bars_none | awaits_warmth)
+    stunted = _stunted(state, support)
+    may_clear = visible & ~(trust.bars_none | awaits_warmth | stunted)
     level = _cut(levels, trust, seen, _may_flag(levels, evidence, support), may_clear)
     _remember(state, level, seen, support.get(WARMTH, np.ones(morning.plants)))
     weights = {f: np.where(level == NONE, visibility[f], support[f]) for f in evidence}
@@ -87,6 +90,7 @@ def estimate(
         seen=seen,
         visible=visible,
         awaits_warmth=awaits_warmth,
+        stunted=stunted,
         mornings=state.plants.recall("mornings"),
         above_references_c=above.value,
         growth_share=first_known(np.full(morning.plants, np.nan), *shares),
@@ -128,6 +132,15 @@ def _hold_for_warmth(state: EstimatorState, evidence: Mapping[str, Evidence]) ->
     for each in evidence.values():
         each.ratios[held] = each.ratios[held].clip(1)
     return held
+
+
+def _stunted(state: EstimatorState, support: Mapping[str, Values]) -> Flags:
+    """A CUSUM of growth's evidence. Leaves that are always wet look cool, and would outvote it."""
+    total = state.plants.recall("slow growth")
+    today = np.log(support.get(GROWTH, 1)).clip(-c.SLOW_GROWTH_STEP, c.SLOW_GROWTH_STEP)
+    total[:] = (c.SLOW_GROWTH_KEPT * np.nan_to_num(total) + today).clip(0, 2 * c.STUNTED_ABOVE)
+    total[state.plants.recall("worst") > NONE] = 0  # a known thirst explains it
+    return np.asarray((total > c.STUNTED_ABOVE) & (WARMTH in support))
 
 
 def _may_flag(

@@ -26,19 +26,19 @@ class Morning:
         self.looks = Looks(looks, {name: number for number, name in enumerate(names)})
         state.plants.recall("unseen")[self.looks.plant] = 0
         self.sensitivity = sensitivity(self.looks)
-        self.sensitivity *= self._brightness(state.groups.recall("ambient"))[
-            self.group[self.looks.plant]
-        ]
+        self.chill = self._chill(state.groups.recall("ambient"))
+        # A morning that is colder than usual is a dull one, and shows less.
+        self.sensitivity *= np.exp(-self.chill / c.DULL_MORNING_C)[self.group[self.looks.plant]]
         self.shown = self.of_plants(self.sensitivity)
 
-    def _brightness(self, usual: Values) -> Values:
-        """A morning that is colder than usual is a dull one, and shows less."""
+    def _chill(self, usual: Values) -> Values:
+        """How much colder than usual each group's morning is."""
         looks = self.looks
         ambient = first_known(looks.air, looks.dry, looks.floor)
         today = mean_by(self.group, self.of_plants(ambient), self.groups)
         colder = np.nan_to_num(usual - today).clip(0)
         smooth(usual, today, c.ANCHOR_SMOOTHING)
-        return np.asarray(np.exp(-colder / c.DULL_MORNING_C))
+        return np.asarray(colder)
 
     def of_plants(self, values: Values) -> Values:
         """Each plant's mean, with its looks weighted by how much they could show."""

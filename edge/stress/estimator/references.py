@@ -58,6 +58,7 @@ def watch_references(
     _reconcile(evidence)
     overnight = _overnight_jump(morning, coolest, count) * _overnight_cure(morning, above)
     evidence[OTHERS.family].ratios[:, WET] = overnight
+    before = levels.chances.copy()
     support = weigh(levels, evidence)
     for signal, noise in noises.items():
         errors = levels.surprise(signal, readings[signal])
@@ -67,7 +68,11 @@ def watch_references(
 
     sign = strongest(evidence, support, np.ones(morning.groups))
     alone = coolest.value + coolest.noise < c.WET_LEAF_C * c.WET_ALONE_SHARE
-    return _concluded(morning, levels, evidence, hot, alone, sign)
+    references = _concluded(morning, levels, evidence, hot, alone, sign)
+    # Misting goes on day after day, but a cold snap says nothing about tomorrow's leaves.
+    cold_snap = references.wet & (morning.chill > c.COLD_SNAP_C)
+    levels.chances[cold_snap] = before[cold_snap]
+    return references
 
 
 def _reconcile(evidence: Mapping[str, Evidence]) -> None:

@@ -115,6 +115,8 @@ def _unknown_cause(
         return reasons.REFERENCES_WET if references.wet[group] else reasons.REFERENCES_DOUBTED
     if trust.hot[row]:
         return reasons.TOO_HOT
+    if estimate.stunted[row] and estimate.thirst[row] < c.CLEAR_BELOW:
+        return reasons.STUNTED
     if estimate.visible[row]:
         return reasons.suspicion(found) if found else reasons.UNSETTLED
     if estimate.seen[row] and estimate.mornings[row] > 2:

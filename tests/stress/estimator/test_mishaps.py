@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from tests.commands import payloads, run
+from tests.stress.benches import Run, short
 from tests.stress.mishaps import MISHAPS, harm, struck
 
 
@@ -21,3 +22,17 @@ def test_a_plant_does_not_recover_when_its_thermal_files_stop(shared_data):
     stress = [state["stress"] for state in payloads(done) if state["plant"] == "D02"]
     assert stress[2] != "unknown" and "none" not in stress[1:]
     assert "recovered" not in [alert["event"] for alert in payloads(done, "/alert")]
+
+
+def test_slow_growth_bars_none_on_most_days_under_leaves_that_were_always_wet():
+    benches = [struck("misted from the first day, no surfaces", seed, "fixed") for seed in range(3)]
+    counts = sum(map(harm, benches), Counter())
+    assert counts["none"] < counts["thirsty"] / 2
+    assert any("mist only after" in (s.next_step or "") for s in benches[0].days[15].states)
+
+
+@pytest.mark.parametrize("first", range(4))
+def test_a_cold_morning_costs_no_verdicts_on_the_days_after_it(first):
+    cold = range(first, 40, 10)
+    bench = Run(seed=1, rig="fixed", days=40, watering=short(), cool_days=cold)
+    assert (bench.table()[[day for day in bench.days if day not in cold]] == "none").mean() > 0.85
