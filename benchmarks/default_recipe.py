@@ -89,12 +89,12 @@ def second_trial(folder: Path, models: Path) -> None:
     show("right from day 8 with no wet soil in view", dry_soil)
 
 
-def soil_hidden(sighting: PlantLook) -> PlantFrames:
+def soil_hidden(look: PlantLook) -> PlantFrames:
     """Nothing off the leaves is cooler than they are."""
-    frames = sighting.frames
+    frames = look.frames
     if frames.thermal is None:
         return frames
-    values, least = frames.thermal.values, sighting.observation.canopy_c
+    values, least = frames.thermal.values, look.observation.canopy_c
     hidden = np.where(frames.thermal_mask, values, np.maximum(values, least))
     return replace(frames, thermal=Thermal(hidden.astype(np.float32)))
 

@@ -27,8 +27,8 @@ def chance_gate(predictions: Predictions, classes: int) -> Gate:
         f"{len({sample.unit for sample in predictions})} test plants or groups so well "
         f"{p_value:.1%} of the time, and {ALPHA:.1%} is allowed"
     )
-    cure = "Check the labels, then try more plants, more days or treatments further apart"
-    return _gate("chance", passed, detail, cure)
+    remedy = "Check the labels, then try more plants, more days or treatments further apart"
+    return _gate("chance", passed, detail, remedy)
 
 
 def pre_treatment_gate(predictions: Predictions, controls: Sequence[Control]) -> Gate:
@@ -49,11 +49,11 @@ def pre_treatment_gate(predictions: Predictions, controls: Sequence[Control]) ->
         f"{before.high:.0%}; chance is {control.chance:.0%}) before it began, and the models are "
         f"right on {models.value:.0%} of days ({models.low:.0%} to {models.high:.0%}) after"
     )
-    cure = (
+    remedy = (
         "The classes differed from the start, in light, place or batch, or 'from' is too late. "
         "Run the trial again with pots placed and photographed in random order (edge-rig trial)"
     )
-    return _gate("pre_treatment", passed, detail, cure)
+    return _gate("pre_treatment", passed, detail, remedy)
 
 
 def int8_gate(predictions: Predictions, float_preds: Predictions) -> Gate:
@@ -73,12 +73,12 @@ def operator_gate(unsupported: Mapping[str, Sequence[str]]) -> Gate:
     """`unsupported` lists the operators of each file that the Pi's runtime lacks."""
     faults = [f"{name} uses {', '.join(found)}" for name, found in unsupported.items() if found]
     detail = "; ".join(faults) or "tflite-runtime 2.14 has every operator of every file"
-    cure = "Install the TensorFlow that the train extra names, as tflite-runtime 2.14 lacks these"
-    return _gate("operators", not faults, detail, cure)
+    remedy = "Install the TensorFlow that the train extra names, as tflite-runtime 2.14 lacks these"
+    return _gate("operators", not faults, detail, remedy)
 
 
-def _gate(name: str, passed: bool, detail: str, cure: str) -> Gate:
-    return Gate(name, bool(passed), detail if passed else f"{detail}. {cure}")
+def _gate(name: str, passed: bool, detail: str, remedy: str) -> Gate:
+    return Gate(name, bool(passed), detail if passed else f"{detail}. {remedy}")
 
 
 def _p_value(predictions: Predictions) -> float:

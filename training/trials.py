@@ -22,7 +22,7 @@ class Trial:
     recording: Recording
     labels: Labels
 
-    def sightings(self) -> Iterator[tuple[Shot, str, Label | None]]:
+    def looks(self) -> Iterator[tuple[Shot, str, Label | None]]:
         roster = Roster(self.recording.scene)
         for shot in self.recording.shots:
             for plant in roster.plants_in(shot.view):
@@ -42,15 +42,15 @@ def open_trials(folders: Sequence[Path], scene: Scene) -> list[Trial]:
 def _check_match(trial: Trial) -> None:
     """Say which rows name nothing in the recording, and which plants have no row."""
     labels, where = trial.labels, trial.recording.folder / LABELS_NAME
-    sightings = list(trial.sightings())
-    if not sightings:
+    looks = list(trial.looks())
+    if not looks:
         raise InputError(f"{trial.recording.folder} holds no frames")
-    unlabelled = {plant for _, plant, label in sightings if label is None}
-    present = {plant for _, plant, _ in sightings}
+    unlabelled = {plant for _, plant, label in looks if label is None}
+    present = {plant for _, plant, _ in looks}
     for path in (path for shot in trial.recording.shots for path in shot.files):
         present.update(labels.keys_for(path))
     absent = (labels.by_plant | labels.by_file).keys() - present
-    if not any(label for _, _, label in sightings):
+    if not any(label for _, _, label in looks):
         raise InputError(
             f"{where} names {some(sorted(absent))}, but the recording holds "
             f"{some(sorted(unlabelled))}: make the names match, or give --pattern"
@@ -67,7 +67,7 @@ def _check_enough(trials: Sequence[Trial]) -> None:
     treated: dict[str, set[str]] = {name: set() for trial in trials for name in trial.labels.names}
     waiting: dict[str, set[str]] = defaultdict(set)
     groups = set()
-    for shot, plant, label in (each for trial in trials for each in trial.sightings()):
+    for shot, plant, label in (each for trial in trials for each in trial.looks()):
         if label:
             (treated if label.treated_on(shot.taken.date()) else waiting)[label.name].add(plant)
             groups.add(label.group or plant)

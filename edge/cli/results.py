@@ -39,7 +39,7 @@ def chosen_bundle(options: Options, config: Config) -> Bundle | None:
     name = options.models or ("demo" if options.demo else None)
     bundle = load_bundle(bundle_folder(name)) if name else rig_bundle(config)
     if bundle:
-        bundle.try_out()
+        bundle.self_test()
     elif config.models:
         note(f"No bundle is in {config.models} yet.")
     return bundle

@@ -14,7 +14,7 @@ WHOLE: Region = (0.0, 0.0, 1.0, 1.0)
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A block of the config. Its __post_init__ may raise ValueError with a cure."""
+    """A block of the config. Its __post_init__ may raise ValueError with a remedy."""
 
 
 def check_name(name: str, key: str = "name") -> None:

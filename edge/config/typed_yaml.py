@@ -60,9 +60,9 @@ def _compose(path: Path) -> yaml.Node:
         root: yaml.Node | None = yaml.compose(content, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        cures = (cure for stray, cure in _STRAYS.items() if stray.encode() in content)
-        cure = next(cures, "Check the indentation, and quote text that holds { } or :")
-        raise InputError(f"{path}, line {line}: {error.problem}. {cure}") from None
+        remedies = (remedy for stray, remedy in _STRAYS.items() if stray.encode() in content)
+        remedy = next(remedies, "Check the indentation, and quote text that holds { } or :")
+        raise InputError(f"{path}, line {line}: {error.problem}. {remedy}") from None
     except yaml.YAMLError:
         raise InputError(f"{path} is not plain text: save it as UTF-8") from None
     return root or yaml.MappingNode("", [])
@@ -171,5 +171,5 @@ class _Reader:
 
 def _hint(given: str, known: Collection[str]) -> str:
     close = difflib.get_close_matches(given[:70].lower(), known, n=1)
-    cure = f"did you mean {close[0]}?" if close else f"use one of {', '.join(known)}"
-    return f"{given[:70]!r}: {cure}"
+    remedy = f"did you mean {close[0]}?" if close else f"use one of {', '.join(known)}"
+    return f"{given[:70]!r}: {remedy}"

@@ -1,4 +1,4 @@
-"""Errors that a user reads. Each message names the cause and, where there is one, the cure."""
+"""Errors that a user reads. Each message names the cause and, where there is one, the remedy."""
 
 
 class EdgeError(Exception):

@@ -19,7 +19,7 @@ def refresh_bundle(pipeline: Pipeline, faults: Faults) -> None:
         if bundle is None:
             pipeline.bundle = None
         elif running is None or bundle.id != running.id:
-            bundle.try_out()
+            bundle.self_test()
             pipeline.bundle = bundle
         faults.set("models", None)
     except (InputError, OSError) as error:

@@ -135,7 +135,7 @@ class Round:
         for role in NAMES:
             if role in last.faults:
                 dead = self._failures[role] >= FAILURES_BEFORE_ALERT
-                problem = f"{last.faults[role]}: {last.cures[role]}"
+                problem = f"{last.faults[role]}: {last.remedies[role]}"
                 self._faults.set(role, problem, _EVENTS.get(role) if dead else None)
             elif "gantry" not in last.faults:  # otherwise the others were never tried
                 self._faults.set(role, None)

@@ -16,7 +16,7 @@ from typing import Any
 from edge.config.devices import RealCamera
 from edge.hardware import child_main
 from edge.hardware.child_main import CLOSE_SECONDS
-from edge.hardware.device import DeviceError, Reading, Tick, hung
+from edge.hardware.device import DeviceError, Reading, Tick, timeout_error
 
 
 class ChildCamera:
@@ -55,7 +55,7 @@ class ChildCamera:
                 self._tick()
                 if time.monotonic() > deadline:
                     self._process.kill()
-                    raise hung(self._timeout)
+                    raise timeout_error(self._timeout)
             answer = self._pipe.recv()
         except (EOFError, OSError):
             raise DeviceError("crashed its driver", "the log may say why") from None

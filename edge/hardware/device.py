@@ -14,9 +14,9 @@ Tick = Callable[[], None]  # called about once a second during a wait; may raise
 class DeviceError(Exception):
     """The message follows the device's name: "the camera" + "is not connected"."""
 
-    def __init__(self, problem: str, cure: str = "check its cable and power") -> None:
-        super().__init__(problem, cure)
-        self.problem, self.cure = problem, cure
+    def __init__(self, problem: str, remedy: str = "check its cable and power") -> None:
+        super().__init__(problem, remedy)
+        self.problem, self.remedy = problem, remedy
 
 
 class AlarmError(DeviceError):
@@ -27,7 +27,7 @@ class OutOfReachError(DeviceError):
     """The station is wrong; the gantry works."""
 
 
-def hung(seconds: float) -> DeviceError:
+def timeout_error(seconds: float) -> DeviceError:
     return DeviceError(f"did not answer within {seconds:g} s")
 
 

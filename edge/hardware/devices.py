@@ -166,5 +166,5 @@ def _exposure(
         content.get("air"),
         {role: reading.settings for role, reading in readings.items() if reading.settings},
         {role: f"{NAMES[role]} {fault.problem}" for role, fault in faults.items()},
-        {role: fault.cure for role, fault in faults.items()},
+        {role: fault.remedy for role, fault in faults.items()},
     )

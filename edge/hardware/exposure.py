@@ -18,7 +18,7 @@ class Exposure:
     air: Air | None = None
     settings: dict[str, Any] = field(default_factory=dict)  # by device
     faults: dict[str, str] = field(default_factory=dict)  # by device: a clause for the grower
-    cures: dict[str, str] = field(default_factory=dict)  # one for each fault
+    remedies: dict[str, str] = field(default_factory=dict)  # one for each fault
 
     def capture(self, view: str, long_side: int) -> Capture:
         def problem(role: str) -> str | None:

@@ -10,7 +10,7 @@ from edge.config.devices import RealCamera, Simulated
 from edge.config.rig import Config
 from edge.config.scene import Plant
 from edge.core.frames import Floats, Pixels, Thermal
-from edge.hardware.device import JPEG_QUALITY, DeviceError, Position, Reading, hung
+from edge.hardware.device import JPEG_QUALITY, DeviceError, Position, Reading, timeout_error
 
 if TYPE_CHECKING:
     from edge.hardware.simulated_bench import ConfiguredBench
@@ -43,7 +43,7 @@ class SimulatedRig:
                 if outage.kind == "unplug":
                     raise DeviceError("is not connected", "remove its `outages`")
                 self._wait(HANG_SECONDS)
-                raise hung(HANG_SECONDS)
+                raise timeout_error(HANG_SECONDS)
 
     def _sense(self, role: str) -> object:
         from edge.hardware.simulated_bench import ConfiguredBench

@@ -38,8 +38,10 @@ def _negotiate(settings: Mqtt, client_id: str, timeout: float, will: Message | N
             if code == "Unsupported protocol version":
                 raise ConnectionClosedError
             if code.is_failure:
-                cure = ": check the username, password and access list" if code in BAD_LOGIN else ""
-                raise NotDeliveredError(f"{link.name} refused the login ({code}){cure}")
+                remedy = (
+                    ": check the username, password and access list" if code in BAD_LOGIN else ""
+                )
+                raise NotDeliveredError(f"{link.name} refused the login ({code}){remedy}")
             on_failure.pop_all()
         return link
 

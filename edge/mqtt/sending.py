@@ -35,7 +35,7 @@ def send_and_read_back(
 
 
 def describe_refusal(link: Link, message: Message, refusal: str) -> str:
-    cure = "check its access list and size limit"
+    remedy = "check its access list and size limit"
     if message.topic.startswith(link.settings.discovery_prefix + "/device/"):
-        cure += ", or set mqtt.home_assistant: false"
-    return f"{link.name} refused {message.topic} ({refusal}): {cure}"
+        remedy += ", or set mqtt.home_assistant: false"
+    return f"{link.name} refused {message.topic} ({refusal}): {remedy}"

@@ -24,12 +24,12 @@ def verdicts_on(
     looks: Sequence[Observation],
     votes: Mapping[str, Verdict],
     flagged: Collection[str],
-    roll: PlantLookup,
+    bench_of: PlantLookup,
 ) -> BenchVerdicts:
     """Call inside a transaction. Each plant's best look comes after its others."""
     usable = _usable(looks, plants)
     if usable:
-        today = _step(db, day, plants, usable, _state_before(db, day, roll))
+        today = _step(db, day, plants, usable, _state_before(db, day, bench_of))
         found = findings(today, {seen.plant: seen for seen in usable})
         estimates.save_state(db, day, pack(today.state))
     else:
@@ -39,14 +39,14 @@ def verdicts_on(
     return combine_verdicts(day, plants, best, found, votes, flagged)
 
 
-def _state_before(db: sqlite3.Connection, day: date, roll: PlantLookup) -> EstimatorState:
+def _state_before(db: sqlite3.Connection, day: date, bench_of: PlantLookup) -> EstimatorState:
     """Days that the stored state lacks, as after an upgrade or a late day, are recomputed."""
     stored = estimates.state_before(db, day)
     state = (stored and unpack(stored)) or EstimatorState()
     before = state.day
     for earlier in estimates.days_with_looks(db, state.day, day):
         looks = history.looks_on(db, earlier)
-        plants = roll(seen.plant for seen in looks)
+        plants = bench_of(seen.plant for seen in looks)
         if usable := _usable(looks, plants):
             state = _step(db, earlier, plants, usable, state).state
     if state.day and state.day != before:

@@ -23,7 +23,7 @@ def install_bundle(config: Config, source: Path) -> tuple[Path, Path | None]:
     if config.models == "demo":
         raise InputError("the config says 'models: demo': remove that line first")
     bundle = load_bundle(source)
-    bundle.try_out()
+    bundle.self_test()
     target = StateFolder(config).models.resolve()
     if target.exists() and any(target.iterdir()) and not (target / MANIFEST_NAME).exists():
         raise InputError(f"{target} holds something other than a bundle: set 'models' elsewhere")

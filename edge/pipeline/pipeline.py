@@ -92,14 +92,10 @@ class Pipeline:
 
             verdicts.save_day(self.db, result, carried)
             if self.config.mqtt:
-                self.queue(day_messages(self.config.rig, result))
+                outbox.put(self.db, day_messages(self.config.rig, result))
             key_value.PLANTS.put(self.db, list(self.config.plants))
             evidence.judged(self.db, day)
         return result
-
-    def queue(self, messages: Iterable[Message]) -> None:
-        if self.config.mqtt:
-            outbox.put(self.db, messages)
 
     def _plants(self, found: Iterable[str]) -> dict[str, Plant]:
         plants = self.config.plants or [Plant(id=name) for name in found]

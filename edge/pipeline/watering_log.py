@@ -29,7 +29,7 @@ class WateringLog:
         self._stamp: object = None
         self._events = Events(None)
         self._archived: list[CommandedWatering] = []
-        self._mistakes: list[str] = []
+        self._bad_rows: list[str] = []
         self._warned: str | None = None
 
     def refresh(self, events: Path | None) -> None:
@@ -38,20 +38,20 @@ class WateringLog:
         stamp = [_stamp(path) for path in files]
         if stamp == self._stamp:
             return
-        self._stamp, self._events, self._archived, mistakes = stamp, Events(None), [], []
+        self._stamp, self._events, self._archived, bad_rows = stamp, Events(None), [], []
         if events is not None:
             try:
                 self._events = Events(events, skip_bad_rows=True)
-                mistakes += self._events.mistakes
+                bad_rows += self._events.bad_rows
             except (InputError, OSError) as error:
-                mistakes.append(str(error))
+                bad_rows.append(str(error))
             try:
                 self._archived = read_watered(files[1])
             except (InputError, OSError) as error:
-                mistakes.append(str(error))
+                bad_rows.append(str(error))
             for path in files:  # they are published, and must read the same in a replay
-                mistakes = [text.replace(str(path), path.name) for text in mistakes]
-        self._mistakes = mistakes
+                bad_rows = [text.replace(str(path), path.name) for text in bad_rows]
+        self._bad_rows = bad_rows
 
     def for_verdicts(
         self,
@@ -101,14 +101,14 @@ class WateringLog:
         }
 
     def _mistake(self, unknown: list[str]) -> str | None:
-        mistakes = list(self._mistakes)
+        bad_rows = list(self._bad_rows)
         if unknown:
             names = some([repr(name[:40]) for name in unknown], 3)
-            mistakes.append(f"events.csv names {names}, but there is no such plant or group")
-        if not mistakes:
+            bad_rows.append(f"events.csv names {names}, but there is no such plant or group")
+        if not bad_rows:
             return None
-        more = f" (and {counted(len(mistakes) - 1, 'more mistake')})" if mistakes[1:] else ""
-        sentence = f"Waterings are left out: {mistakes[0].rstrip('.')}{more}."
+        more = f" (and {counted(len(bad_rows) - 1, 'more mistake')})" if bad_rows[1:] else ""
+        sentence = f"Waterings are left out: {bad_rows[0].rstrip('.')}{more}."
         if sentence != self._warned:
             log.warning("%s", sentence)
             self._warned = sentence

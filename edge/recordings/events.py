@@ -50,11 +50,11 @@ class Event:
 
 class Events:
     def __init__(self, path: Path | None, *, skip_bad_rows: bool = False) -> None:
-        """A subject is a plant, a group, or "" for all. Skipped rows are listed in `mistakes`."""
+        """A subject is a plant, a group, or "" for all. Skipped rows are listed in `bad_rows`."""
         self._by_subject: defaultdict[str, dict[date, Event]] = defaultdict(dict)
         self.days: list[date] = []
         self.waterings: dict[date, list[tuple[str, time | None]]] = {}  # subjects, and when
-        self.mistakes: list[str] = []
+        self.bad_rows: list[str] = []
         if path is None or not path.exists() or not path.stat().st_size:
             return
         rows = read_rows(path, _COLUMNS, _HEADER_HELP)
@@ -67,7 +67,7 @@ class Events:
             except InputError as error:
                 if not skip_bad_rows:
                     raise
-                self.mistakes.append(str(error))
+                self.bad_rows.append(str(error))
         self.days = sorted({entry.day for entry in entries})
         entries.sort(key=lambda entry: (entry.day, entry.clock or time()))
         for day, clock, subject, event in entries:
@@ -76,7 +76,7 @@ class Events:
             if event.water_ml:
                 self.waterings.setdefault(day, []).append((subject, clock))
 
-    def strangers(self, plants: dict[str, Plant]) -> list[str]:
+    def unknown_names(self, plants: dict[str, Plant]) -> list[str]:
         """Names in the file that are neither a plant nor a group."""
         groups = {plant.group for plant in plants.values()}
         return sorted(self._by_subject.keys() - {"", *plants, *groups})

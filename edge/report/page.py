@@ -122,7 +122,7 @@ def _events(path: Path | None, plants: dict[str, Plant]) -> tuple[Events, list[s
         events = Events(path)
     except InputError as error:
         return Events(None), [f"Events are left out: {error}"]
-    if unknown := events.strangers(plants):
+    if unknown := events.unknown_names(plants):
         return events, [f"The events name plants that are not here: {some(unknown)}"]
     return events, []
 

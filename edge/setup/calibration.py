@@ -50,4 +50,4 @@ def calibrate_covered_lens(config: Config) -> None:
             ) as camera:
                 camera.call("measure_cover")
         except DeviceError as fault:
-            raise EdgeError(f"{NAMES['thermal']} {fault.problem}: {fault.cure}") from None
+            raise EdgeError(f"{NAMES['thermal']} {fault.problem}: {fault.remedy}") from None

@@ -24,15 +24,15 @@ def check_hardware(config: Config, move_to: Plant | None) -> Iterator[Finding]:
     except EdgeError as error:
         yield Finding("devices", "fault", f"not checked: {error}")
         return
-    faults, cures = seen.exposure.faults, seen.exposure.cures
+    faults, remedies = seen.exposure.faults, seen.exposure.remedies
     if "gantry" in faults:
-        yield Finding("gantry", "fault", faults["gantry"], cures["gantry"])
+        yield Finding("gantry", "fault", faults["gantry"], remedies["gantry"])
         return
     if config.gantry and move_to:
         yield Finding("gantry", "ok", f"homed, and reached {move_to.id}")
     for role in ("camera", "thermal", "air"):
         if role in faults:
-            yield Finding(role, "fault", faults[role], cures[role])
+            yield Finding(role, "fault", faults[role], remedies[role])
         elif settings := getattr(config, role):
             yield Finding(role, "ok", f"{settings.type}: {_reading(role, seen)}")
     yield from _check_mix(config)
@@ -44,7 +44,7 @@ def _check_gantry(devices: Devices) -> Finding:
     try:
         devices.check_gantry()
     except DeviceError as fault:
-        return Finding("gantry", "fault", f"{NAMES['gantry']} {fault.problem}", fault.cure)
+        return Finding("gantry", "fault", f"{NAMES['gantry']} {fault.problem}", fault.remedy)
     return Finding("gantry", "ok", "answers, with every station in reach; not moved (--move-to)")
 
 
@@ -74,8 +74,8 @@ def _check_mix(config: Config) -> Iterator[Finding]:
 def _check_view(config: Config, seen: Look) -> Iterator[Finding]:
     thermal, surfaces = seen.capture.thermal, config.surfaces
     if thermal and not thermal.celsius and not (surfaces.wet and surfaces.dry):
-        cure = "put a wet and a dry surface in its view, and name them under `surfaces`"
-        yield Finding("view", "fault", "the thermal camera gives counts, not degrees", cure)
+        remedy = "put a wet and a dry surface in its view, and name them under `surfaces`"
+        yield Finding("view", "fault", "the thermal camera gives counts, not degrees", remedy)
     elif seen.plants != [UNNAMED]:
         observations = [one.observation for one in seen.seen.looks]
         if troubled := [one for one in observations if one.problems]:

@@ -9,4 +9,4 @@ class Finding(Struct, frozen=True):
     check: str
     result: Literal["ok", "warning", "fault"]
     text: str
-    cure: str | None = None
+    remedy: str | None = None

@@ -36,8 +36,12 @@ def check_libraries() -> Finding:
     )
     if trial.returncode:
         why = (trial.stderr.strip().splitlines() or ["it crashed"])[-1]
-        cure = "run systemd/install.sh again, or install edge-capture in a new virtual environment"
-        return Finding("libraries", "fault", f"a network cannot run on numpy {numpy}: {why}", cure)
+        remedy = (
+            "run systemd/install.sh again, or install edge-capture in a new virtual environment"
+        )
+        return Finding(
+            "libraries", "fault", f"a network cannot run on numpy {numpy}: {why}", remedy
+        )
     return Finding("libraries", "ok", f"numpy {numpy}, OpenCV and TFLite work together")
 
 
@@ -51,8 +55,8 @@ def check_disk(config: Config, state: Path) -> Finding:
     free_mb, floor = shutil.disk_usage(existing).free // 1_000_000, config.archive.min_free_mb
     text = f"{free_mb / 1000:.1f} GB free for {state}"
     if free_mb < floor:
-        cure = f"free some space, or lower archive.min_free_mb from {floor}"
-        return Finding("disk", "fault", f"only {text}", cure)
+        remedy = f"free some space, or lower archive.min_free_mb from {floor}"
+        return Finding("disk", "fault", f"only {text}", remedy)
     return Finding("disk", "ok", text)
 
 
@@ -64,8 +68,8 @@ def check_power() -> Iterator[Finding]:
     if not (found := re.match(r"throttled=(0x[0-9a-fA-F]+)", reply)):
         yield Finding("power", "warning", "vcgencmd gave no answer", "add the user to group video")
     elif int(found[1], 16) & _LOW_VOLTAGE:
-        cure = "use the Pi's own power supply, and a powered hub for USB cameras"
-        yield Finding("power", "fault", "the voltage has been too low since the last boot", cure)
+        remedy = "use the Pi's own power supply, and a powered hub for USB cameras"
+        yield Finding("power", "fault", "the voltage has been too low since the last boot", remedy)
     elif int(found[1], 16) & (_TOO_HOT | _THROTTLED):
         yield Finding("power", "warning", "heat has slowed the Pi", "shade and ventilate its case")
     else:

@@ -24,7 +24,7 @@ def bench_photo(picture: Path | None, config: Config) -> Pixels:
     with exclusive_devices(config) as devices:
         shot = devices.look(())
     if shot.jpeg is None:
-        raise EdgeError(f"{shot.faults['camera']}: {shot.cures['camera']}")
+        raise EdgeError(f"{shot.faults['camera']}: {shot.remedies['camera']}")
     return decode_photo(shot.jpeg, PHOTO_SIDE).pixels
 
 

@@ -32,7 +32,7 @@ def check_methods(config: Config) -> Iterator[Finding]:
     bundle = None
     try:
         if bundle := rig_bundle(config):
-            bundle.try_out()
+            bundle.self_test()
     except EdgeError as error:
         yield _fault("models", error)
     else:
@@ -61,16 +61,16 @@ def _check_references(config: Config, needed: bool) -> Finding:
         return Finding("references", "ok", f"wet and dry surfaces, and {text}")
     if counts[group] >= ADVISED_REFERENCES or not needed:
         return Finding("references", "ok", text)
-    cure = f"keep {ADVISED_REFERENCES} or more well watered, and mark them `reference: true`"
+    remedy = f"keep {ADVISED_REFERENCES} or more well watered, and mark them `reference: true`"
     if counts[group]:
-        return Finding("references", "warning", f"only {text}", cure)
-    return Finding("references", "fault", f"{text}, so verdicts will be unknown", cure)
+        return Finding("references", "warning", f"only {text}", remedy)
+    return Finding("references", "fault", f"{text}, so verdicts will be unknown", remedy)
 
 
 def check_broker(config: Config) -> Finding:
     if config.mqtt is None:
-        cure = "to get alerts, add `mqtt: {host: ...}`"
-        return Finding("broker", "warning", "none is named, so nothing is sent", cure)
+        remedy = "to get alerts, add `mqtt: {host: ...}`"
+        return Finding("broker", "warning", "none is named, so nothing is sent", remedy)
     try:
         return Finding("broker", "ok", one_shot.check_broker(config.rig, config.mqtt))
     except EdgeError as error:
@@ -90,8 +90,8 @@ def check_clock(config: Config) -> Finding:
         return Finding("clock", "ok", f"{text}, set by the network")
     if config.schedule.trust_clock:
         return Finding("clock", "ok", f"{text}, trusted as the config says")
-    cure = "sudo timedatectl set-ntp true; or fit a clock battery and set schedule.trust_clock"
-    return Finding("clock", "warning", f"{text}, not set by the network", cure)
+    remedy = "sudo timedatectl set-ntp true; or fit a clock battery and set schedule.trust_clock"
+    return Finding("clock", "warning", f"{text}, not set by the network", remedy)
 
 
 def _fault(check: str, error: EdgeError) -> Finding:

@@ -27,8 +27,8 @@ class Look:
     seen: ViewAnalysis
 
     def fault_lines(self) -> list[str]:
-        faults, cures = self.exposure.faults, self.exposure.cures
-        return [f"{fault}: {cures[role]}" for role, fault in faults.items()]
+        faults, remedies = self.exposure.faults, self.exposure.remedies
+        return [f"{fault}: {remedies[role]}" for role, fault in faults.items()]
 
     def raise_unless(self, succeeded: object) -> None:
         if not succeeded:

@@ -65,7 +65,7 @@ def test_files_from_windows(load, encoding):
     ],
     ids=lambda text: text[:40],
 )
-def test_an_error_names_the_key_and_the_cure(load, text, words):
+def test_an_error_names_the_key_and_the_remedy(load, text, words):
     with pytest.raises(InputError) as error:
         load(text)
     assert words in str(error.value)

@@ -66,7 +66,7 @@ def test_a_hang_at_opening_is_killed(failure, tmp_path, monkeypatch):
 def test_a_drivers_own_words_reach_the_parent(tmp_path):
     with pytest.raises(DeviceError, match="is not connected at") as fault:
         ChildCamera(SerialThermal(port=str(tmp_path / "none")), tmp_path, lambda: None)
-    assert "by-id" in fault.value.cure
+    assert "by-id" in fault.value.remedy
 
 
 def test_a_child_that_hangs_does_not_outlive_a_killed_parent(failure, tmp_path):

@@ -55,7 +55,7 @@ def test_labels_by_file(tmp_path):
         ('plant,label\nA01,"A\nA02,B\n', "quote"),
     ],
 )
-def test_errors_name_the_line_and_the_cure(tmp_path, text, why):
+def test_errors_name_the_line_and_the_remedy(tmp_path, text, why):
     with pytest.raises(InputError, match=why):
         labels(tmp_path, text)
 

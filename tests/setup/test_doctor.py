@@ -85,7 +85,7 @@ def test_tflite_runtime_under_numpy_2_is_named(monkeypatch):
     monkeypatch.setattr(host_checks, "find_spec", lambda name: name == "tflite_runtime")
     monkeypatch.setattr(host_checks.metadata, "version", lambda name: "2.2.6")
     finding = host_checks.check_libraries()
-    assert finding.result == "fault" and "'numpy<2'" in finding.cure
+    assert finding.result == "fault" and "'numpy<2'" in finding.remedy
 
 
 def test_a_library_that_will_not_import_is_a_finding(edge_rig, write_config, tmp_path, monkeypatch):

@@ -52,11 +52,11 @@ def test_a_spoilt_photo_gives_a_reason_and_labels_but_no_evidence(spoil, word):
     ],
 )
 def test_a_spoilt_thermal_frame_costs_only_the_temperatures(values, word):
-    sighting = sight(with_thermal(PAIR.capture, values))
-    assert word in sighting.observation.thermal_problem
-    assert sighting.observation.has_photo
-    assert not sighting.observation.has_thermal
-    assert (sighting.observation.surroundings_c, sighting.frames.thermal) == (None, None)
+    look = sight(with_thermal(PAIR.capture, values))
+    assert word in look.observation.thermal_problem
+    assert look.observation.has_photo
+    assert not look.observation.has_thermal
+    assert (look.observation.surroundings_c, look.frames.thermal) == (None, None)
 
 
 def test_only_a_repeated_frame_repeats_its_digest():

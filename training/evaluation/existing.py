@@ -38,10 +38,10 @@ def unseen(manifest: Manifest, dataset: Dataset, new_plants: bool) -> Split:
     learned = set() if new_plants else set(manifest.provenance.learned_from)
     known = [sample for sample in dataset.samples if sample.unit in learned]
     test = [sample for sample in dataset.samples if sample.unit not in learned]
-    cure = "if they are other plants under the same names, give --new-plants"
+    remedy = "if they are other plants under the same names, give --new-plants"
     if not test:
-        raise InputError(f"the bundle learned from every plant or group here: {cure}")
+        raise InputError(f"the bundle learned from every plant or group here: {remedy}")
     if known:
         count = len({sample.unit for sample in known})
-        note(f"Not testing on {count} plants or groups that the bundle learned from; {cure}")
+        note(f"Not testing on {count} plants or groups that the bundle learned from; {remedy}")
     return Split(known, [], test)

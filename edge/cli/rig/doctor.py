@@ -17,7 +17,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 def command(config_file: Path | None, move_to: str | None, as_json: bool) -> None:
     """Check the devices, models, broker, clock, disk and libraries.
 
-    Each problem comes with its cure. The exit code is 1 if there is a fault.
+    Each problem comes with its remedy. The exit code is 1 if there is a fault.
 
     \b
     Example:
@@ -36,8 +36,8 @@ def command(config_file: Path | None, move_to: str | None, as_json: bool) -> Non
             continue
         result = click.style(f"{finding.result:8}", fg=_COLOURS[finding.result])
         click.echo(f"{result}{finding.check:12}{finding.text}")
-        if finding.cure:
-            click.echo(f"{'':20}Cure: {finding.cure}")
+        if finding.remedy:
+            click.echo(f"{'':20}Remedy: {finding.remedy}")
     if not as_json:
         click.echo(f"\n{faults or 'No'} fault{'s' * (faults != 1)}.")
     sys.exit(1 if faults else 0)

@@ -14,7 +14,7 @@ from PIL import Image
 
 from edge.config.devices import PiCamera
 from edge.core.frames import Pixels
-from edge.hardware.device import JPEG_QUALITY, DeviceError, Reading, hung
+from edge.hardware.device import JPEG_QUALITY, DeviceError, Reading, timeout_error
 
 WAIT_SECONDS = 5.0
 LIGHT_DRIFT = 1.25
@@ -58,7 +58,7 @@ class PiCameraDriver:
         except TimeoutError:
             self._camera.cancel_all_and_flush()
             raise DeviceError(
-                hung(WAIT_SECONDS).problem, "reseat its ribbon, and check the power supply"
+                timeout_error(WAIT_SECONDS).problem, "reseat its ribbon, and check the power supply"
             ) from None
         self._metered_light = self._metered_light or _brightness(pixels)
         jpeg = io.BytesIO()

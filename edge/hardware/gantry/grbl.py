@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 
 from edge.config.devices import Grbl
-from edge.hardware.device import AlarmError, DeviceError, Position, Tick, hung
+from edge.hardware.device import AlarmError, DeviceError, Position, Tick, timeout_error
 from edge.hardware.gantry.grbl_machine import Machine
 from edge.hardware.gantry.grbl_replies import ALARMS, Replies, Status
 from edge.hardware.serial_port import SerialPort
@@ -116,7 +116,7 @@ class GrblGantry:
         self._port.write(_STATUS_QUERY)
         self._read_replies(REPLY_SECONDS, lambda: self._replies.status)
         if (status := self._replies.status) is None:
-            raise hung(REPLY_SECONDS)
+            raise timeout_error(REPLY_SECONDS)
         if status.state in ("Hold", "Door"):
             raise AlarmError("was stopped by its hold button or door switch", "release it")
         return status
@@ -125,7 +125,7 @@ class GrblGantry:
         seconds = seconds or REPLY_SECONDS
         self._send(line)
         if not self._read_replies(seconds, lambda: self._replies.answer):
-            raise hung(round(seconds))
+            raise timeout_error(round(seconds))
         self._check_answer()
 
     def _send(self, line: str) -> None:

@@ -21,7 +21,7 @@ ATTEMPTS = 4
 _FRAME_HEADER = struct.Struct("<HHB3x")  # width, height, unit
 _CENTI_CELSIUS, _COUNTS = 1, 0
 _PIXEL_TYPES = {_CENTI_CELSIUS: "<i2", _COUNTS: "<u2"}
-_BRIDGE_CURE = "check the bridge against firmware_notes/serial-protocol.md"
+_BRIDGE_REMEDY = "check the bridge against firmware_notes/serial-protocol.md"
 
 
 def parse_frame(payload: bytes) -> Counts:
@@ -31,7 +31,7 @@ def parse_frame(payload: bytes) -> Counts:
         pixels = payload[_FRAME_HEADER.size :]
         if unit in _PIXEL_TYPES and pixels and len(pixels) == 2 * width * height:
             return np.frombuffer(pixels, _PIXEL_TYPES[unit]).reshape(height, width)
-    raise DeviceError("sends frames whose size or unit makes no sense", _BRIDGE_CURE)
+    raise DeviceError("sends frames whose size or unit makes no sense", _BRIDGE_REMEDY)
 
 
 class SerialThermalDriver:
@@ -57,7 +57,7 @@ class SerialThermalDriver:
         while True:
             frame = self._frame()
             if (frame.shape, frame.dtype) != self._format:
-                raise DeviceError("changed the size or unit of its frames", _BRIDGE_CURE)
+                raise DeviceError("changed the size or unit of its frames", _BRIDGE_REMEDY)
             yield frame
 
     def _frame(self) -> Counts:
@@ -65,7 +65,7 @@ class SerialThermalDriver:
         while failures < ATTEMPTS:
             match answer := self._request_frame():
                 case Packet(version=version) if version != VERSION:
-                    raise DeviceError(f"speaks version {version} of the protocol", _BRIDGE_CURE)
+                    raise DeviceError(f"speaks version {version} of the protocol", _BRIDGE_REMEDY)
                 case Packet(kind=Kind.FRAME):
                     return parse_frame(answer.payload)
                 case Packet(kind=Kind.FAULT):

@@ -40,7 +40,7 @@ def read_thermal(path: Path, unit_text: str | None = None, photo_side: int = 1) 
         units.check_unit(numbers, unit)
     elif unit is None and numbers.dtype in (np.uint8, np.bool_):
         raise InputError(
-            f"its 8-bit shades are not temperatures; if they have a unit, {units.CURE}"
+            f"its 8-bit shades are not temperatures; if they have a unit, {units.REMEDY}"
         )
     elif unit is None:
         in_our_layout = path.name.endswith("_thermal.png")

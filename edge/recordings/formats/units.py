@@ -14,7 +14,7 @@ from edge.core.frames import Thermal
 LIKELY_MEDIAN_C = (-20, 60)  # a unit is taken unasked only inside this
 POSSIBLE_MEDIAN_C = (-60, 150)  # and outside this, even a named unit is wrong
 MAX_MISSING_SHARE = 0.05
-CURE = "name it with --thermal-unit, such as kelvin, 0.04K or counts"
+REMEDY = "name it with --thermal-unit, such as kelvin, 0.04K or counts"
 
 Numbers = NDArray[Any]
 
@@ -128,7 +128,7 @@ def find_unit(numbers: Numbers, expected: Unit | None = None) -> Unit:
         is_a_picture = _median(np.abs(np.diff(celsius))) < 15
         if LIKELY_MEDIAN_C[0] <= _median(celsius) <= LIKELY_MEDIAN_C[1] and is_a_picture:
             return unit
-    raise InputError(f"its unit is not known; {CURE}")
+    raise InputError(f"its unit is not known; {REMEDY}")
 
 
 def with_gaps_filled(numbers: Numbers) -> Numbers:

@@ -82,7 +82,7 @@ class Bundle:
                 ballot.shares[model.name] = self._probabilities(model, seen)
         return ballot
 
-    def try_out(self) -> None:
+    def self_test(self) -> None:
         """Run every network once, so that a file this runtime cannot use is refused by name."""
         leaf = np.ones((64, 64), bool)
         blank = np.zeros(leaf.shape, np.float32)

@@ -20,7 +20,7 @@ DRY_DAYS = {"A": (), "B": range(3, 8), "C": range(DAYS), "D": range(3, DAYS)}
 BUNDLE = load_bundle(DEMO_BUNDLE)
 
 
-def sightings(folder, most=None):
+def looks(folder, most=None):
     recording = scan(folder, Scene())
     shots = [shot for shot in recording.shots if shot.photo]
     recording = replace(recording, shots=shots[:: 1 + len(shots) // (most or len(shots) + 1)])
@@ -34,23 +34,23 @@ def plants(tmp_path_factory):
         folder, 8, DAYS, 77, truth=False, watering=lambda p, d: 0.4 if d in DRY_DAYS[p[0]] else 1
     )
     found = {}
-    for sighting in sightings(folder):
-        found.setdefault(sighting.observation.plant, []).append(sighting)
+    for look in looks(folder):
+        found.setdefault(look.observation.plant, []).append(look)
     return found
 
 
 def verdicts(days):
     history, ballots, found = {}, {}, []
-    for sighting in days:
-        seen = sighting.observation
-        history[seen.day] = BUNDLE.encode(seen, sighting.frames)
+    for look in days:
+        seen = look.observation
+        history[seen.day] = BUNDLE.encode(seen, look.frames)
         ballots[seen.day] = BUNDLE.classify(history)
         found.append(BUNDLE.vote(ballots, seen.day, 7))
     return found
 
 
-def changed(sighting, **frames):
-    return replace(sighting, frames=replace(sighting.frames, **frames))
+def changed(look, **frames):
+    return replace(look, frames=replace(look.frames, **frames))
 
 
 def test_both_models_vote_on_their_own_kind(plants):
@@ -96,7 +96,7 @@ def test_the_thermal_model_keeps_out_of_weather_that_it_never_saw(plants):
 
 @pytest.mark.parametrize("name", ["banana", "pots-rgbt", "soybean-wilting", "masks/komatsuna"])
 def test_real_photos_are_unknown(shared_data, name):
-    found = [verdicts([each])[0].stress for each in sightings(shared_data / name, most=10)]
+    found = [verdicts([each])[0].stress for each in looks(shared_data / name, most=10)]
     assert set(found) == {"unknown"}
 
 
@@ -149,7 +149,7 @@ def test_a_missing_or_cut_file_is_refused_by_name(copy, name, kept):
 def test_an_unusable_manifest_is_refused(copy, change, message):
     edit(copy, change)
     with pytest.raises(InputError, match=message):
-        load_bundle(copy).try_out()
+        load_bundle(copy).self_test()
 
 
 def test_a_file_that_is_no_network_is_refused_though_its_checksum_fits(copy):
@@ -157,7 +157,7 @@ def test_a_file_that_is_no_network_is_refused_though_its_checksum_fits(copy):
     digest = hashlib.sha256(b"not a network").hexdigest()
     edit(copy, lambda manifest: manifest["sha256"].update({"rgb.tflite": digest}))
     with pytest.raises(InputError, match=r"rgb\.tflite"):
-        load_bundle(copy).try_out()
+        load_bundle(copy).self_test()
 
 
 def test_the_demo_keeps_its_released_id():

@@ -14,7 +14,7 @@ from edge.hardware.device import DeviceError, Reading
 from edge.hardware.thermal.averaging import Counts, average, to_thermal
 from edge.hardware.thermal.thermapp import wire
 from edge.hardware.thermal.thermapp.factory import Factory
-from edge.hardware.thermal.thermapp.pixels import COVER_CURE, Cover, fill_bad
+from edge.hardware.thermal.thermapp.pixels import COVER_REMEDY, Cover, fill_bad
 from edge.hardware.thermal.thermapp.usb_link import UsbLink
 from edge.hardware.thermal.thermapp.wire import BIAS, FPA, LEVEL, Frame
 
@@ -75,7 +75,7 @@ class ThermAppDriver:
         if not self._cover_file.exists():
             raise DeviceError(
                 "has no calibration",
-                f"copy its factory files to {self._folder}, or else {COVER_CURE}",
+                f"copy its factory files to {self._folder}, or else {COVER_REMEDY}",
             )
         return Cover.load(self._cover_file)
 

@@ -10,7 +10,7 @@ from edge.core.frames import Floats
 from edge.hardware.device import DeviceError
 from edge.hardware.thermal.thermapp.wire import HEIGHT, WIDTH
 
-_CURE = "copy the whole folder again from the phone's ThermApp folder"
+_REMEDY = "copy the whole folder again from the phone's ThermApp folder"
 _MAP_TYPES = {0: "<f8", 1: "<f4"}  # by the format in 0.bin
 
 
@@ -32,7 +32,7 @@ class Factory:
             self.block = values[:32]
             self.lowest_bias, self.highest_bias, self.target = values[32:]
         if not (0 < self.target < 1 and self.lowest_bias < self.highest_bias):
-            raise DeviceError(f"has a damaged factory file, {folder / '11.bin'}", _CURE)
+            raise DeviceError(f"has a damaged factory file, {folder / '11.bin'}", _REMEDY)
         self._maps = {
             number: self._numbers(number, _MAP_TYPES[form], HEIGHT * WIDTH).reshape(HEIGHT, WIDTH)
             for number in range(1, 11)
@@ -52,14 +52,14 @@ class Factory:
     def _numbers(self, number: int, dtype: str, count: int) -> Floats:
         values = np.frombuffer(self._read(number, count * np.dtype(dtype).itemsize), dtype)
         if not np.isfinite(values).all():
-            raise DeviceError(f"has a damaged factory file, {self._folder}/{number}.bin", _CURE)
+            raise DeviceError(f"has a damaged factory file, {self._folder}/{number}.bin", _REMEDY)
         return values
 
     def _read(self, number: int, size: int) -> bytes:
         path = self._folder / f"{number}.bin"
         try:
             if path.stat().st_size != size:
-                raise DeviceError(f"has a factory file of the wrong size, {path}", _CURE)
+                raise DeviceError(f"has a factory file of the wrong size, {path}", _REMEDY)
             return path.read_bytes()
         except OSError as error:
-            raise DeviceError(f"cannot read {path} ({error.strerror})", _CURE) from None
+            raise DeviceError(f"cannot read {path} ({error.strerror})", _REMEDY) from None

@@ -11,7 +11,7 @@ from edge.hardware.device import DeviceError
 from edge.hardware.thermal.thermapp.wire import HEIGHT, WIDTH
 from edge.recordings.files import replacing
 
-COVER_CURE = "cover the lens and run: edge-rig calibrate --lens-covered"
+COVER_REMEDY = "cover the lens and run: edge-rig calibrate --lens-covered"
 _VERSION = 1
 _BAD_COUNTS = 250
 
@@ -42,7 +42,7 @@ class Cover:
 
     def save(self, path: Path) -> None:
         if self.good.mean() < 0.95:
-            raise DeviceError("does not see an even surface", COVER_CURE)
+            raise DeviceError("does not see an even surface", COVER_REMEDY)
         with replacing(path) as file:
             np.savez(file, version=_VERSION, counts=self.counts)
 
@@ -54,4 +54,4 @@ class Cover:
                     return cls(saved["counts"])
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
             pass
-        raise DeviceError(f"cannot use its offsets in {path}", COVER_CURE)
+        raise DeviceError(f"cannot use its offsets in {path}", COVER_REMEDY)
