@@ -73,7 +73,7 @@ REFERENCES_VOTED_THIRSTY = UnknownCause(
     "the models find the reference plants thirsty, so they prove nothing",
     "check the pump and the references' drippers",
 )
-LINGERING = "it was thirsty before, and this morning does not show a recovery"
+LINGERING = "earlier mornings point to thirst, and this one does not rule it out"
 UNSETTLED = UnknownCause("the last mornings leave its thirst in doubt", _ANOTHER_MORNING)
 
 
