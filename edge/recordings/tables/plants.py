@@ -1,5 +1,6 @@
 """The plants that tables name, with their groups and which of them are references."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from datetime import date
 from pathlib import Path
@@ -28,6 +29,7 @@ class TablePlants:
         self.rows: set[tuple[str, str | None, bool | None]] = set()  # those checked already
         self.changed: set[str] = set()  # were references for only a part of an export
         self._groups: dict[str, tuple[str, Place]] = {}
+        self._any_case: set[str] = set()  # groups that one plant's rows spell in two ways
         self._references: dict[str, tuple[bool, Place, date]] = {}
 
     def add(self, name: str, group: str | None, place: Place) -> None:
@@ -46,6 +48,8 @@ class TablePlants:
                     f"{name!r} is in the group {group!r} here but in {first!r} in {where}; "
                     "give a plant one group, and each plant its own name",
                 )
+            if first != group:
+                self._any_case.add(group.casefold())
 
     def mark(self, name: str, reference: bool, place: Place, day: date, may_change: bool) -> None:
         first, where, since = self._references.setdefault(name, (reference, place, day))
@@ -63,9 +67,12 @@ class TablePlants:
     def over(self, earlier: Mapping[str, Plant]) -> dict[str, Plant]:
         """What the tables leave unsaid stays as `earlier` has it."""
         plants = dict(earlier)
+        rarest_first = Counter(group for group, _ in self._groups.values()).most_common()[::-1]
+        usual = {g.casefold(): g for g, _ in rarest_first if g.casefold() in self._any_case}
         for name in self.names:
             plant = plants.get(name) or Plant(id=name)
             group = self._groups.get(name, (plant.group,))[0]
+            group = usual.get(group.casefold(), group)
             reference = self._references.get(name, (plant.reference,))[0]
             plants[name] = replace(plant, group=group, reference=reference)
         return plants

@@ -146,6 +146,15 @@ def test_plants_and_unused_columns(tmp_path):
     }
 
 
+def test_a_group_that_one_plant_spells_in_two_cases_is_one_group(tmp_path):
+    text = (
+        "plant,date,group,reference,area\nA,2026-09-20,BASIL,yes,1\nA,2026-09-21,basil,yes,1\n"
+        "B,2026-09-20,basil,yes,1\nC,2026-09-20,basil,no,1\n"
+    )
+    with opened_tables([table(tmp_path, text)]) as tables:
+        assert {plant.group for plant in tables.plants.over({}).values()} == {"basil"}
+
+
 def test_a_table_is_told_from_a_thermal_frame(tmp_path):
     frame = tmp_path / "A_2026-09-20.csv"
     frame.write_text("Date,2026-09-20,Plant,A,Width,5\nwidth,height\n" + "21,22,23,22,21\n" * 9)
