@@ -4,7 +4,7 @@ import logging
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from edge.config.scene import Plant
@@ -12,12 +12,11 @@ from edge.core.errors import InputError
 from edge.core.watering import CommandedWatering
 from edge.core.words import counted, some
 from edge.recordings.archive.watered import WATERED_NAME, read_watered
+from edge.recordings.dates import NOON
 from edge.recordings.events import Events, subjects_of
 from edge.store import waterings
 from edge.stress.bench import Waterings
 from edge.stress.grace import routine_gap
-
-UNTIMED = time(12)  # for a row with only a date, which counts on that day at any hour
 
 log = logging.getLogger(__name__)
 
@@ -88,8 +87,8 @@ class WateringLog:
         for day, rows in self._events.waterings.items():
             if first <= day <= now.date():
                 for subject, clock in rows:
-                    at = datetime.combine(day, UNTIMED if clock is None else clock)
-                    if clock is None or at <= now:
+                    at = datetime.combine(day, NOON if clock is None else clock)
+                    if clock is None or at <= now:  # a bare date counts at any hour
                         yield subject, at
 
     def _commanded(self, db: sqlite3.Connection, first: date, day: date) -> set[CommandedWatering]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from edge.core.observation import Observation
 from edge.stress import constants as c
+from edge.stress.indices import evaporative_span_c
 
 Values = NDArray[np.float64]  # NaN where there is none
 Index = NDArray[np.intp]
@@ -42,6 +43,9 @@ class Looks:
         self.dry: Values = column["dry_c"]
         self.cwsi: Values = column["cwsi"]
         self.humidity: Values = column["humidity_percent"].clip(0, 100)
+        self.ambient = first_known(self.air, self.dry, self.floor)
+        # How much warmer a leaf that has stopped transpiring is than a wet one, where known.
+        self.span = first_known(self.dry - self.wet, evaporative_span_c(self.air, self.humidity))
         # A plant that is cut off or touches another has an outline that is not its own.
         unsure = np.array([bool(seen.flags) for seen in looks])
         self.traits: dict[str, Values] = {
@@ -65,6 +69,11 @@ def mean_by(index: Index, values: Values, count: int, weights: Values | float = 
     known = ~np.isnan(values)
     weights = np.where(known, weights, 0)
     return total(index, np.where(known, values, 0) * weights, count) / total(index, weights, count)
+
+
+def variance_share(index: Index, weights: Values, count: int) -> Values:
+    """The share of one value's variance that is left in each number's weighted mean."""
+    return total(index, weights**2, count) / total(index, weights, count) ** 2
 
 
 def outlier_weight(deviations: Values) -> Values:

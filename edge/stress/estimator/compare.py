@@ -28,8 +28,9 @@ def expected(points: Points, drift_per_hour: float) -> tuple[Values, Values]:
     if not reference.size:
         return np.full_like(points.hour, np.nan), np.full_like(points.hour, np.nan)
     reference = reference[np.argsort(points.group[reference], kind="stable")]
-    passes, middles = _passes(points, reference)
-    hours = points.hour + _GROUP_APART * points.group - middles[passes]
+    times = points.hour + _GROUP_APART * points.group
+    passes, middles = _passes(points.plant, times, reference)
+    hours = times - middles[passes]
     stiffness = (points.noise / max(drift_per_hour, 1e-6)) ** 2
 
     x, y, own_pass = hours[reference], points.value[reference], passes[reference]
@@ -52,15 +53,12 @@ def expected(points: Points, drift_per_hour: float) -> tuple[Values, Values]:
     return value, leverage * np.maximum(points.noise**2, squares / np.maximum(sums[0] - 1, 1))
 
 
-def _passes(points: Points, reference: Index) -> tuple[Index, Values]:
+def _passes(plants: Index, times: Values, reference: Index) -> tuple[Index, Values]:
     """Each look's nearest pass, and each pass's middle."""
-    times = points.hour + _GROUP_APART * points.group
     starts: list[float] = []
     ends: list[float] = []
     first_seen: dict[int, float] = {}
-    for plant, time in zip(
-        points.plant[reference].tolist(), times[reference].tolist(), strict=True
-    ):
+    for plant, time in zip(plants[reference].tolist(), times[reference].tolist(), strict=True):
         again = time - first_seen.get(plant, time) >= c.PASS_GAP_HOURS
         if again or not ends or time - ends[-1] > _GROUP_APART / 2:
             starts.append(time)

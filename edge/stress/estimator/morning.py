@@ -33,9 +33,7 @@ class Morning:
 
     def _chill(self, usual: Values) -> Values:
         """How much colder than usual each group's morning is."""
-        looks = self.looks
-        ambient = first_known(looks.air, looks.dry, looks.floor)
-        today = mean_by(self.group, self.of_plants(ambient), self.groups)
+        today = mean_by(self.group, self.of_plants(self.looks.ambient), self.groups)
         colder = np.nan_to_num(usual - today).clip(0)
         smooth(usual, today, c.ANCHOR_SMOOTHING)
         return np.asarray(colder)

@@ -11,7 +11,7 @@ from edge.stress.estimator.filter import NONE, Filter, Reading
 from edge.stress.estimator.growth_rate import follow_references, growth_rate
 from edge.stress.estimator.morning import Morning
 from edge.stress.estimator.noise import Noise
-from edge.stress.looks import Values, mean_by, robust_weights, total
+from edge.stress.looks import Values, mean_by, robust_weights, variance_share
 from edge.stress.signals import SIGNALS
 from edge.stress.signals.signal import WARMTH, Signal
 
@@ -80,7 +80,7 @@ def day_reading(
     cv = c.LOOK_CV if signal.baseline_sd else 0
     weights = robust_weights(plant, values, count, shown / variance, np.sqrt(variance), cv)
     value = mean_by(plant, values, count, weights)
-    share = total(plant, weights**2, count) / total(plant, weights, count) ** 2
+    share = variance_share(plant, weights, count)
     averaging = c.SHARED_NOISE + (1 - c.SHARED_NOISE) * share
     scatter = mean_by(plant, (values - value[plant]) ** 2, count, weights)
     disagreement = np.maximum(scatter - (c.WILD * np.hypot(noise, cv * value)) ** 2, 0) * share

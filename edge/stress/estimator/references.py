@@ -18,7 +18,15 @@ from edge.stress.estimator.heat import too_hot
 from edge.stress.estimator.morning import Morning, smooth
 from edge.stress.estimator.noise import Noise
 from edge.stress.estimator.readings import AboveReferences, day_reading, warmth_effect
-from edge.stress.looks import Flags, Values, mean_by, quantile_rows, robust_weights, total
+from edge.stress.looks import (
+    Flags,
+    Values,
+    mean_by,
+    quantile_rows,
+    robust_weights,
+    total,
+    variance_share,
+)
 from edge.stress.signals.anchors import excess_heat
 from edge.stress.signals.of_references import BARE, OTHERS, STALL
 from edge.stress.signals.signal import WARMTH, Signal
@@ -137,7 +145,7 @@ def _pooled(morning: Morning, signal: Signal, own: Reading, trust: Values) -> Re
     weights = robust_weights(group, own.value, count, trust, own.noise)
     value = mean_by(group, own.value, count, weights)
     scatter = mean_by(group, (own.value - value[group]) ** 2, count, weights)
-    share = total(group, weights**2, count) / total(group, weights, count) ** 2
+    share = variance_share(group, weights, count)
     extra_variance = mean_by(group, own.extra_variance, count, weights) + share * scatter.clip(
         c.FIRST_NOISE_C**2
     )

@@ -8,7 +8,6 @@ import numpy as np
 from edge.stress import constants as c
 from edge.stress.looks import Looks, Values
 from edge.stress.signals.signal import WARMTH, Measure, Signal, nothing
-from edge.stress.signals.warmth import span
 
 
 def excess_heat(looks: Looks) -> Values:
@@ -22,10 +21,10 @@ def _anchored(name: str, phrase: str, above: Measure, anchor: Measure) -> list[S
     """Twice, as readings that allow for the day's humidity have another baseline."""
 
     def in_any_air(looks: Looks) -> Values:
-        return np.where(np.isnan(span(looks)), above(looks), np.nan)
+        return np.where(np.isnan(looks.span), above(looks), np.nan)
 
     def in_this_air(looks: Looks) -> Values:
-        return above(looks) + c.WATERED_COOLING * span(looks)
+        return above(looks) + c.WATERED_COOLING * looks.span
 
     return [
         _signal(name, phrase, in_any_air, anchor),

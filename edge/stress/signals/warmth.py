@@ -7,25 +7,19 @@ but adds its own noise. Which gauge is steadiest is learned on the bench.
 import numpy as np
 
 from edge.stress import constants as c
-from edge.stress.indices import evaporative_span_c
 from edge.stress.looks import Looks, Values, first_known
 from edge.stress.signals.signal import WARMTH, Measure, Signal
 
 
-def span(looks: Looks) -> Values:
-    """How much warmer a leaf that has stopped transpiring is than a wet one, where known."""
-    return first_known(looks.dry - looks.wet, evaporative_span_c(looks.air, looks.humidity))
-
-
 def sensitivity(looks: Looks) -> Values:
     """How much of a thirst each look could show: little early on, and little in humid air."""
-    ambient = first_known(looks.air, looks.dry, looks.floor, looks.canopy)
+    ambient = first_known(looks.ambient, looks.canopy)
     warm = np.nan_to_num(np.interp(ambient, c.WARM_HOUSE_C, (0, 1)))
     by_hour = np.maximum(np.interp(looks.hour, c.HOURS, c.HOUR_SENSITIVITY), warm)
     # With no hygrometer, leaves that are no different from a cool floor suggest humid air.
     contrast = abs(looks.canopy - looks.floor) / c.FULL_SPAN_C
     guess = np.maximum(contrast + c.COOL_HOUSE_SENSITIVITY, warm)
-    by_air = first_known(span(looks) / c.FULL_SPAN_C, guess, np.ones_like(guess))
+    by_air = first_known(looks.span / c.FULL_SPAN_C, guess, np.ones_like(guess))
     return np.asarray(by_hour * by_air.clip(0.01, 1))
 
 
